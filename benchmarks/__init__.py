@@ -1,0 +1,1 @@
+"""Timings and accuracy figures. docs/results.md gives the commands."""

@@ -1,0 +1,82 @@
+"""The segmentation kernel beside ruptures: python -m benchmarks.kernel"""
+
+import timeit
+import tracemalloc
+
+import numpy as np
+import ruptures
+from scipy.special import gammaln
+
+from l1seg.evaluation.metrics import window_errors
+from l1seg.evaluation.grids import PAIRS, blocks
+from l1seg.segmentation.priors import Priors
+from l1seg.segmentation.scores import Bags
+
+TYPES, SEGMENTS, PRIOR = 240, 5, 0.6
+
+
+class DirichletCost(ruptures.base.BaseCost):
+    model, min_size = "dcm", 1
+
+    def fit(self, signal):
+        self.signal = signal
+        self.totals = np.vstack([np.zeros(signal.shape[1]), signal.cumsum(axis=0)])
+        return self
+
+    def error(self, start, end):
+        counts = self.totals[end] - self.totals[start]
+        mass = len(counts) * PRIOR
+        rising = (gammaln(counts + PRIOR) - gammaln(PRIOR)).sum()
+        return gammaln(counts.sum() + mass) - gammaln(mass) - rising
+
+
+def document(sentences, tokens):
+    """Zipfian items, in two groups."""
+    rng = np.random.default_rng(sentences)
+    shares = 1 / np.arange(2, TYPES + 2)
+    items = rng.choice(TYPES, sentences * tokens, p=shares / shares.sum()).astype(np.int32)
+    return Bags(items, np.arange(sentences + 1) * tokens, (np.arange(TYPES) % 2).astype(np.int8))
+
+
+def seconds(function):
+    function()
+    count, _ = timeit.Timer(function).autorange()
+    return min(timeit.repeat(function, number=count, repeat=5)) / count
+
+
+def main():
+    bags, one = document(80, 20), Priors.of([(PRIOR, PRIOR)])
+    counts = np.array([np.bincount(row, minlength=TYPES) for row in bags.items.reshape(80, -1)])
+    counts = counts[:, counts.any(axis=0)]
+
+    def peer():
+        search = ruptures.Dynp(custom_cost=DirichletCost(), min_size=1, jump=1)
+        return search.fit(counts).predict(SEGMENTS - 1)[:-1]
+
+    assert peer() == one.search(bags, SEGMENTS).boundaries[0].tolist()
+    theirs, ours = seconds(peer), seconds(lambda: one.search(bags, SEGMENTS))
+    print(f"ruptures, one prior: {theirs * 1e3:.1f} ms")
+    print(f"one prior: {ours * 1e3:.3f} ms, {theirs / ours:,.0f}x")
+
+    grid, truth = blocks(PAIRS), np.arange(1, SEGMENTS) * 16
+    for tokens in (20, 5):
+        kept = document(80, tokens)
+        ours = seconds(
+            lambda kept=kept: [
+                window_errors(truth, block.search(kept, SEGMENTS).boundaries, 80) for block in grid
+            ]
+        )
+        print(f"900 pairs, {tokens} a sentence: {ours * 1e3:.2f} ms, {900 * theirs / ours:,.0f}x")
+
+    for sentences in (2000, 4000):
+        long = document(sentences, 20)
+        ours = seconds(lambda long=long: one.search(long, SEGMENTS))
+        tracemalloc.start()
+        one.search(long, SEGMENTS)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        print(f"{sentences:,} sentences: {ours * 1e3:.0f} ms, {peak / 1e6:.1f} MB")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,142 @@
+"""Rows to documents: which column means what."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from l1seg.corpus.document import DESCRIPTIONS, Document, Unreadable
+from l1seg.corpus.tables import HAS_TEXT, Row
+from l1seg.errors import InputError
+
+# For each field, the column names it goes by, best first. The later ones are those of PELIC,
+# TOEFL11 and the 2017 shared task.
+_NAMES = {
+    "text": ("text",),
+    "id": ("id", "answer_id", "test_taker_id", "file", "filename"),
+    "l1": ("l1", "native_language", "first_language", "language"),
+    "prompt": ("prompt", "question_id", "essay_prompt"),
+    "author": ("author", "anon_id"),
+    "proficiency": ("proficiency", "level_id", "score_level"),
+    "fold": ("fold",),
+    "split": ("split",),
+    "segments": ("segments",),
+}
+
+
+class MissingColumn(Unreadable):
+    """A table lacks a column that is needed."""
+
+
+def _plain(name: Any) -> str:
+    return re.sub(r"[\s_-]+", "_", str(name).strip().strip("\"'\ufeff").casefold())
+
+
+def _cell(value: Any) -> str | None:
+    """A cell as text. Spreadsheets and data frames turn 3 into 3.0, and blank into NaN."""
+    if value is None or value != value:
+        return None
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return valid_unicode(text).strip() or None
+
+
+def valid_unicode(text: str) -> str:
+    """JSON and Python strings may hold lone surrogates, which no file can."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+class Columns:
+    """Finds each field's column; `renamed` maps a field to the user's own name for it."""
+
+    def __init__(self, renamed: Mapping[str, str]) -> None:
+        if unknown := renamed.keys() - _NAMES.keys():
+            raise InputError(f"--column has no field {min(unknown)!r}; use {', '.join(_NAMES)}.")
+        self.renamed = dict(renamed)
+        self._names = tuple(
+            (field, (_plain(renamed[field]),) if field in renamed else names)
+            for field, names in _NAMES.items()
+        )
+
+    def find(self, header: Iterable[Any]) -> dict[str, Any]:
+        return _find(self._names, tuple(header))
+
+    def header_score(self, cells: Sequence[Any]) -> int:
+        found = self.find(cell for cell in cells if isinstance(cell, str) and len(cell) < 200)
+        return len(found) + HAS_TEXT * ("text" in found)
+
+    def describe(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        """The row's id and descriptions, where it has them."""
+        found = self.find(row)
+        cells = {field: _cell(row[found[field]]) for field in ("id", *DESCRIPTIONS) if field in found}
+        return {field: cell for field, cell in cells.items() if cell is not None}
+
+    def documents(self, rows: Iterable[Row], name: str) -> Iterator[Document]:
+        """One document for each row. A row with no id is called `name:number`."""
+        columns: dict[str, None] = {}
+        empty = True
+        held: list[Document] | None = []  # rows seen before any that has every needed column
+        for number, row in rows:
+            empty = False
+            document = Document(f"{name}:{number}")
+            if isinstance(row, Unreadable):
+                document = document.unread(row)
+            else:
+                document = self._document(row, document.id)
+                columns |= dict.fromkeys(row if held is not None else ())
+            if held is None:
+                yield document
+                continue
+            held.append(document)
+            if not self._missing(columns):
+                yield from held
+                held = None
+            elif len(held) > 100:
+                break
+        if empty:
+            raise Unreadable("the table has no rows; add a header and a row for each text")
+        if held and not columns:
+            raise Unreadable(str(held[0].reason))
+        if held:
+            field = self._missing(columns)[0]
+            present = ", ".join(str(column)[:40] for column in list(columns)[:30] if column)
+            raise MissingColumn(
+                f"there is no {self.renamed.get(field, field)!r} column, only {present}; "
+                f"name the right one with --column {field}=NAME"
+            )
+
+    def _missing(self, header: Iterable[str]) -> list[str]:
+        found = self.find(header)
+        return [field for field in ("text", *self.renamed) if field not in found]
+
+    def _document(self, row: Mapping[str, Any], default_id: str) -> Document:
+        found = self.find(row)
+        fields = {"id": default_id, **self.describe(row)}
+        text = row.get(found.get("text", ""))
+        segments = _cell(row.get(found.get("segments", "")))
+        try:
+            if "anon_id" in row and _cell(row.get("version")) not in (None, "1"):
+                raise Unreadable("a redraft; PELIC's first version is kept", "skipped")
+            if isinstance(text, list | dict | bytes):
+                raise Unreadable(f"the text is a {type(text).__name__}; make it one string")
+            if segments and not re.fullmatch(r"0*[1-9]\d{0,8}([.,]0*)?", segments):
+                raise Unreadable(f"segments is {segments[:20]!r}; make it a whole number from 1")
+        except Unreadable as cause:
+            return Document(**fields).unread(cause)
+        return Document(
+            text=valid_unicode(text) if isinstance(text, str) else _cell(text) or "",
+            segments=int(re.split("[.,]", segments)[0]) if segments else None,
+            **fields,
+        )
+
+
+@lru_cache(64)
+def _find(
+    names: tuple[tuple[str, tuple[str, ...]], ...], header: tuple[Any, ...]
+) -> dict[str, Any]:
+    columns = {_plain(column): column for column in reversed(header)}
+    return {
+        field: columns[name]
+        for field, choices in names
+        for name in reversed(choices)
+        if name in columns
+    }

@@ -1,0 +1,100 @@
+"""The tagged corpus: Parquet parts, and a manifest that lists them."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from l1seg.corpus.document import DESCRIPTIONS
+from l1seg.corpus.folder import Folder, is_shared
+from l1seg.errors import InputError
+
+FORMAT_VERSION = 1
+PART_NAMES = r"part-\d{6}-[0-9a-f]{32}\.parquet"
+
+DOCUMENT_SCHEMA = pa.schema(
+    [
+        *[(name, pa.string()) for name in ("id", "text", *DESCRIPTIONS)],
+        ("segments", pa.int32()),
+        ("gold_boundaries", pa.list_(pa.int32())),
+        ("block_quotes", pa.list_(pa.list_(pa.int32()))),
+        ("status", pa.string()),
+        ("reason", pa.string()),
+    ]
+)
+SCHEMA = pa.schema(
+    [
+        *DOCUMENT_SCHEMA,
+        ("tagset", pa.string()),
+        ("tokens", pa.list_(pa.string())),
+        ("tags", pa.list_(pa.string())),
+        ("token_starts", pa.list_(pa.int32())),
+        ("token_ends", pa.list_(pa.int32())),
+        ("sentence_starts", pa.list_(pa.int32())),
+        ("paragraph_starts", pa.list_(pa.int32())),
+    ]
+)
+
+
+def to_parquet(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, compression="zstd", write_statistics=False, write_page_checksum=True)
+    return bytes(sink.getvalue())
+
+
+def from_parquet(data: bytes, columns: list[str] | None = None) -> pa.Table:
+    file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
+    return file.read(columns, use_threads=False)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One finished part of a corpus. `data` carries it to workers that cannot reach it."""
+
+    folder: str
+    name: str
+    data: bytes | None = None
+
+    def table(self, columns: list[str] | None = None) -> pa.Table:
+        try:
+            return from_parquet(self.data or Folder(self.folder).read(self.name), columns)
+        except (FileNotFoundError, pa.ArrowException) as error:
+            raise self._damaged() from error
+
+    def portable(self) -> "Part":
+        folder = Folder(self.folder)
+        try:
+            return self if is_shared(folder.fs) else Part(folder.url, self.name, folder.read(self.name))
+        except FileNotFoundError as error:
+            raise self._damaged() from error
+
+    def _damaged(self) -> InputError:
+        return InputError(
+            f"{self.folder}/{self.name} is missing or damaged; delete it and run `l1seg tag` again."
+        )
+
+
+class Corpus(os.PathLike[str]):
+    """A tagged corpus. Iterating yields a dict for each document, one part at a time."""
+
+    def __init__(self, url: str | os.PathLike[str]) -> None:
+        folder = Folder(url)
+        self.url = folder.url
+        self.manifest = folder.read_manifest("corpus", FORMAT_VERSION)
+        self.parts = [Part(self.url, name) for name in self.manifest["parts"]]
+
+    def __fspath__(self) -> str:
+        return str(self.url)
+
+    def __len__(self) -> int:
+        return int(sum(self.manifest["counts"].values()))
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        for part in self.parts:
+            yield from part.table().to_pylist()
+
+    def table(self, columns: list[str] | None = None) -> pa.Table:
+        return pa.concat_tables(part.table(columns) for part in self.parts)

@@ -1,0 +1,1 @@
+"""Composite documents, folds, Pk and WindowDiff, and grids of priors."""

@@ -1,0 +1,61 @@
+"""Pk and WindowDiff over sentences, and bootstrap intervals."""
+
+import numpy as np
+
+from l1seg.arrays import Array
+from l1seg.compiled import compiled
+
+_RESAMPLES = 1000
+
+
+def window_size(sentences: int, segments: int) -> int:
+    """Half the mean true segment. A text too short for that has one window, end to end."""
+    return min(max(2, round(sentences / (2 * segments))), sentences - 1)
+
+
+def window_errors(truth: Array, guesses: Array, sentences: int) -> Array:
+    """Pk and WindowDiff, shape (guesses, 2), for sorted boundaries of shape (guesses, any)."""
+    return _window_errors(truth, guesses, sentences, window_size(sentences, len(truth) + 1))
+
+
+@compiled
+def _boundaries_in_windows(boundaries: Array, window: int, out: Array) -> None:
+    out[:] = 0
+    for boundary in boundaries:
+        for i in range(max(0, boundary - window), min(len(out), boundary)):
+            out[i] += 1
+
+
+@compiled
+def _window_errors(truth: Array, guesses: Array, sentences: int, window: int) -> Array:
+    true, found = np.empty(sentences - window, np.int32), np.empty(sentences - window, np.int32)
+    _boundaries_in_windows(truth, window, true)
+    errors = np.empty((len(guesses), 2))
+    for row in range(len(guesses)):
+        _boundaries_in_windows(guesses[row], window, found)
+        missed = miscounted = 0
+        for i in range(len(true)):
+            missed += (true[i] > 0) != (found[i] > 0)
+            miscounted += true[i] != found[i]
+        errors[row, 0], errors[row, 1] = missed / len(true), miscounted / len(true)
+    return errors
+
+
+def interval(values: Array, clusters: Array, weights: Array | None = None) -> Array:
+    """The weighted mean and its 95% interval, resampling whole clusters.
+
+    Documents that share essays or a writer are not independent, so they are drawn together.
+    """
+    weights = np.ones(len(values)) if weights is None else weights
+    cluster = np.unique(clusters, return_inverse=True)[1]
+    totals, sizes = np.bincount(cluster, values * weights), np.bincount(cluster, weights)
+    rng = np.random.default_rng(0)
+    draws = (rng.integers(len(totals), size=len(totals)) for _ in range(_RESAMPLES))
+    means = [totals[drawn].sum() / sizes[drawn].sum() for drawn in draws]
+    return np.array([totals.sum() / sizes.sum(), *np.quantile(means, [0.025, 0.975])])
+
+
+def calibration_error(confidence: Array, correct: Array, bins: int = 10) -> float:
+    """Expected calibration error over equal-width bins of confidence."""
+    bin_of = np.minimum((confidence * bins).astype(int), bins - 1)
+    return float(np.abs(np.bincount(bin_of, confidence - correct)).sum() / len(confidence))

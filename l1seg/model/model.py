@@ -1,0 +1,39 @@
+"""What a trained model holds."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from l1seg.arrays import Array
+from l1seg.nli.discriminative import Ranking
+from l1seg.nli.identifier import Identifier
+from l1seg.nli.poster import PosterSystem
+from l1seg.segmentation.auto import Caution
+from l1seg.segmentation.cohesion import span_tokens
+from l1seg.segmentation.writers import WriterModel
+from l1seg.tagging.texts import Texts
+
+_BLOCK = 2000  # sentences; bounds the temporary arrays
+
+
+@dataclass(frozen=True)
+class Model:
+    labels: list[str]
+    identifier: Identifier
+    writers: WriterModel
+    caution: Caution
+    calibrated: bool  # false if some L1 had too few writers to hold any out
+    masked: bool = False  # trained with content words masked
+    penn: bool = True  # false if trained on tags that came with the input, in another tag set
+    rankings: dict[str, list[Ranking]] = field(default_factory=dict)  # by "claws2-3", say
+    poster: PosterSystem | None = None  # if present, `identify` uses it
+
+    def span_table(self, texts: Texts, raw_scores: Array, labels: list[int]) -> Array:
+        """The scores that `auto` decodes, from `LinearModel.span_scores`."""
+        calibration, tokens = self.identifier.span_calibration, span_tokens(texts)
+        alone = np.exp(calibration.log_probabilities(raw_scores[:, 0], tokens[:, 0]))
+        table = np.repeat(self.writers.table(texts, alone)[..., None], len(labels), axis=2)
+        for first in range(0, len(table), _BLOCK):
+            block = slice(first, first + _BLOCK)
+            table[block] += self.identifier.evidence(raw_scores[block], tokens[block])[..., labels]
+        return table

@@ -1,0 +1,159 @@
+"""Training: every part that uses the classifier's scores learns from held-out ones."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from l1seg.arrays import Array, bounds_of, ranges, take_rows
+from l1seg.errors import InputError
+from l1seg.evaluation.composites import Composites, Recipe, different_writers, pools
+from l1seg.model.labelled import Labelled
+from l1seg.model.model import Model
+from l1seg.nli.discriminative import Ranking, TagGrams, rank
+from l1seg.nli.features import Features
+from l1seg.nli.identifier import HeldOut, Identifier, hold_out
+from l1seg.nli.linear import MOST_PER_VIEW, Examples, LinearModel
+from l1seg.nli.passages import Passages
+from l1seg.parallel import FanOut, one_by_one
+from l1seg.segmentation import auto
+from l1seg.segmentation.cohesion import LONGEST
+from l1seg.segmentation.writers import WriterModel
+from l1seg.options import Tagset
+
+RANKED: list[tuple[Tagset, int]] = [("penn", 2), ("penn", 3), ("claws2", 2), ("claws2", 3)]
+
+_CHECKS_PER_FOLD = 80
+_WRITER_SENTENCES = 40_000
+_CROPPED_SHARE = 0.1
+
+
+class FoldScores(NamedTuple):
+    """What one fold's model says of the passages it did not see."""
+
+    held_out: tuple[HeldOut, HeldOut]
+    sentences: Array
+    recipes: list[Recipe]  # texts that should stay whole
+    spans: Array
+
+
+class Training:
+    """The steps of training that fan out. Each worker finds the n-grams once."""
+
+    def __init__(self, corpus: Labelled, most_per_view: int) -> None:
+        self.passages = Passages.of(corpus.texts, corpus.classes, corpus.authors)
+        self._most_per_view = most_per_view
+        if np.bincount(self.passages.classes).min() < 2:
+            label = corpus.labels[np.bincount(self.passages.classes).argmin()]
+            raise InputError(f"There is too little {label} text to train on; add more, or drop it.")
+
+    @cached_property
+    def _examples(self) -> Examples:
+        return Examples(self.passages.texts, self.passages.classes, self.passages.writers)
+
+    def fit(self, split: tuple[Array, Array]) -> LinearModel | FoldScores:
+        """The model itself if nothing is held out, or else its scores."""
+        train, rows = split
+        passages, model = self.passages, self._examples.fit(train, self._most_per_view)
+        if len(rows) == 0:
+            return model
+        texts, rng = passages.texts.take(rows), np.random.default_rng(0)
+        singles = [[row] for row in rng.permutation(rows)[: 2 * _CHECKS_PER_FOLD].tolist()]
+        by_l1 = [pool for _ in range(2) for pool in pools(rows, passages.classes, rng).values()]
+        sizes = [range(size, size + 1) for size in rng.integers(3, 6, len(by_l1)).tolist()]
+        joined = [
+            recipe
+            for pool, size in zip(by_l1, sizes, strict=True)
+            for recipe in different_writers([pool], passages.writers, size)
+        ]
+        recipes = singles + [joined[i] for i in rng.permutation(len(joined))[:_CHECKS_PER_FOLD]]
+        checks = Composites.join(passages.texts, recipes, trimmed=False).texts
+        return FoldScores(
+            hold_out(model, texts, passages.classes[rows]),
+            model.scores(Features(texts), texts.sentence_bounds),
+            recipes,
+            model.span_scores(Features(checks), checks.sentence_bounds, LONGEST).astype(np.float16),
+        )
+
+    def accounts(self, job: tuple[Model, FoldScores]) -> Array:
+        model, fold = job
+        checks = Composites.join(self.passages.texts, fold.recipes, trimmed=False).texts
+        labels = list(range(len(model.labels)))
+        table = model.span_table(checks, fold.spans.astype(np.float32), labels)
+        return np.array([auto.accounts_of(table[checks.sentences_of(i)]) for i in range(len(checks))])
+
+    def rank(self, grams_of: tuple[Tagset, int]) -> list[Ranking]:
+        texts, classes = self.passages.texts, self.passages.classes
+        grams = TagGrams.of(texts, *grams_of)
+        return rank(grams.counts(texts.token_bounds), grams.names, classes, classes.max() + 1)
+
+
+def train(
+    corpus: Labelled,
+    fan_out: FanOut = one_by_one,
+    *,
+    ranked: bool = True,
+    most_per_view: int = MOST_PER_VIEW,
+) -> Model:
+    """Fit the identifier and the segmenter, and with `ranked` the paper's n-gram lists."""
+    if len(set(corpus.texts.is_penn)) > 1:
+        raise InputError("Some texts have Penn tags and some another tag set; give just one kind.")
+    training = Training(corpus, most_per_view)
+    passages = training.passages
+    everything = np.arange(len(passages.classes))
+    splits = [(everything, everything[:0]), *passages.splits()]
+    linear, *fitted = fan_out(Training.fit, training, splits, "Training")
+    folds = [fold for fold in fitted if isinstance(fold, FoldScores)]
+    assert isinstance(linear, LinearModel)
+    identifier = Identifier.calibrated(linear, [fold.held_out for fold in folds])
+
+    order, _ = take_rows(passages.texts.text_bounds, np.concatenate([rows for _, rows in splits]))
+    scores = np.vstack([fold.sentences for fold in folds])[np.argsort(order)]
+    logs = identifier.span_calibration.log_probabilities(scores, passages.texts.sentence_lengths)
+    writers = _fit_writers(passages, corpus.prompts[passages.sources], np.exp(logs))
+    penn = bool(corpus.texts.is_penn[0])
+    model = Model(corpus.labels, identifier, writers, auto.Caution(), passages.by_writer, penn=penn)
+
+    light = replace(model, identifier=replace(identifier, linear=LinearModel({}, linear.intercept)))
+    jobs = [(light, fold) for fold in folds]
+    accounts = np.vstack(list(fan_out(Training.accounts, training, jobs, "Calibrating")))
+    single = np.array([len(recipe) == 1 for fold in folds for recipe in fold.recipes])
+    lists = RANKED if ranked else []
+    rankings = fan_out(Training.rank, training, lists, "Ranking n-grams")
+    return replace(
+        model,
+        caution=auto.fit_caution(accounts, single),
+        rankings={f"{tagset}-{n}": found for (tagset, n), found in zip(lists, rankings, strict=True)},
+    )
+
+
+def _fit_writers(passages: Passages, prompts: Array, l1_probabilities: Array) -> WriterModel:
+    """Learn cohesion on composites of one prompt, where the subject helps least."""
+    texts, rng = passages.texts, np.random.default_rng(0)
+    everything = np.arange(len(texts))
+    recipes = [
+        recipe
+        for most in (3, 5, 7)
+        for recipe in different_writers(
+            pools(everything, prompts, rng).values(), passages.writers, range(1, most + 1)
+        )
+    ]
+    if np.mean([len(recipe) for recipe in recipes]) < 2:  # too few writers share a prompt
+        recipes += different_writers([rng.permutation(everything).tolist()], passages.writers, range(2, 6))
+    recipes = [recipes[i] for i in rng.permutation(len(recipes))]
+    totals = np.cumsum([texts.sentence_counts[recipe].sum() for recipe in recipes])
+    recipes = recipes[: np.searchsorted(totals, _WRITER_SENTENCES) + 1]
+
+    # Pasted text is seldom a whole essay: trim most composites, and crop some essays further.
+    sizes = [len(recipe) for recipe in recipes]
+    used = np.concatenate(recipes)
+    counts = texts.sentence_counts[used]
+    trimmed = np.repeat(rng.random(len(recipes)) < 0.7, sizes) & (counts > 4)
+    room = counts - 2 * trimmed
+    cropped = rng.random(len(used)) < _CROPPED_SHARE
+    lengths = np.minimum(np.where(cropped, rng.integers(room) + 1, room), LONGEST)
+    sentences = ranges(texts.text_bounds[used] + trimmed + rng.integers(room - lengths + 1), lengths)
+    bounds = bounds_of(lengths)
+    composites = texts.compose(sentences, bounds[bounds_of(sizes)])
+    return WriterModel.fit(composites, l1_probabilities[sentences], bounds)

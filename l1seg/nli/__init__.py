@@ -1,0 +1,1 @@
+"""Native language identification: language models, features and classifiers."""

@@ -1,0 +1,1 @@
+"""Source alignment, style hints and exclusions."""

@@ -1,0 +1,1 @@
+"""The Dask graphs, cluster set-up and resuming. Only this package imports Dask."""

@@ -1,0 +1,1 @@
+"""Span scores, the search over them, and the named models."""

@@ -1,0 +1,236 @@
+"""Span scores: what a model thinks of sentences `start:end` as one segment, in a given state."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from l1seg.arrays import Array
+from l1seg.compiled import compiled
+
+_BLOCK_VALUES = 1 << 15  # a block stays in cache between being scored and being searched
+
+
+class SpanScores(Protocol):
+    @property
+    def size(self) -> int:
+        """The number of sentences."""
+
+    def blocks(self) -> Iterator[Array]:
+        """Scores of shape (ends, lengths, states), for the ends 1 to `size` in turn.
+
+        Index d is the span of d + 1 sentences; spans that would start before the text are
+        undefined. A block is valid until the next is asked for.
+        """
+
+
+@dataclass(frozen=True)
+class Table:
+    """Scores already worked out, shape (sentences, lengths, states)."""
+
+    values: Array
+
+    @property
+    def size(self) -> int:
+        return len(self.values)
+
+    def blocks(self) -> Iterator[Array]:
+        yield self.values
+
+
+class Bags(NamedTuple):
+    """One document's items (words or tag n-grams), sentence by sentence."""
+
+    items: Array  # (items,) int32 ids below len(groups)
+    bounds: Array  # (sentences + 1,) into items
+    groups: Array  # (vocabulary,) int8: which of a state's two prior values an id takes
+
+
+@dataclass(frozen=True)
+class Dirichlet:
+    """The Dirichlet compound multinomial log likelihood, over the document's own vocabulary.
+
+    State s puts the prior `priors[states[0, s]]` on items of group 0, and `priors[states[1, s]]`
+    on those of group 1. The likelihood separates by group, so one running sum for each prior value
+    and group serves every pair of values.
+    """
+
+    bags: Bags
+    priors: Array  # (values,)
+    states: Array  # (2, states) uint32
+    longest: int | None = None
+
+    @classmethod
+    def symmetric(cls, bags: Bags, priors: Array, longest: int | None = None) -> "Dirichlet":
+        """One state for each prior."""
+        each = np.arange(len(priors), dtype=np.uint32)
+        return cls(bags, priors, np.array((each, each)), longest)
+
+    @property
+    def size(self) -> int:
+        return len(self.bags.bounds) - 1
+
+    def blocks(self) -> Iterator[Array]:
+        size, states = self.size, self.states.shape[1]
+        longest = min(size, self.longest or size)
+        entries, entry_bounds, types, most = _count(*self.bags)
+        rising = _log_rising(self.priors, most)
+        lgammas, origins = _lgamma_runs(self.priors, self.states, types, len(self.bags.items))
+        sums = np.zeros((2, size, len(self.priors)))
+        steps = np.zeros_like(sums)
+        block = np.empty((min(size, max(1, _BLOCK_VALUES // (longest * states))), longest, states))
+        for first in range(0, size, len(block)):
+            out = block[: size - first]
+            _score_ends(
+                *(out, first, self.bags.bounds, entries, entry_bounds, self.states),
+                *(rising, lgammas, origins, sums, steps),
+            )
+            yield out
+
+    def table(self) -> Array:
+        return np.concatenate([block.copy() for block in self.blocks()])
+
+
+_SENTENCE, _COUNT, _GROUP, _PREVIOUS = range(4)
+
+
+@compiled
+def _count(items: Array, bounds: Array, groups: Array) -> tuple[Array, Array, Array, int]:
+    """An entry for each distinct item of each sentence, linked to that item's previous entry."""
+    entries = np.empty((len(items), 4), np.int32)
+    entry_bounds = np.zeros(len(bounds), np.int64)
+    latest = np.full(len(groups), -1, np.int32)
+    totals = np.zeros(len(groups), np.int32)
+    types = np.zeros(2)
+    used = most = 0
+    for sentence in range(len(bounds) - 1):
+        for item in items[bounds[sentence] : bounds[sentence + 1]]:
+            if latest[item] < entry_bounds[sentence]:
+                types[groups[item]] += latest[item] < 0
+                entries[used, _SENTENCE] = sentence
+                entries[used, _COUNT] = 0
+                entries[used, _GROUP] = groups[item]
+                entries[used, _PREVIOUS] = latest[item]
+                latest[item] = used
+                used += 1
+            entries[latest[item], _COUNT] += 1
+            totals[item] += 1
+            most = max(most, totals[item])
+        entry_bounds[sentence + 1] = used
+    return entries, entry_bounds, types, most
+
+
+@compiled
+def _log_rising(priors: Array, most: int) -> Array:
+    """lgamma(n + prior) - lgamma(prior) for n up to `most`, shape (most + 1, values)."""
+    table = np.zeros((most + 1, len(priors)))
+    for n in range(most):
+        for p in range(len(priors)):
+            table[n + 1, p] = table[n, p] + math.log(n + priors[p])
+    return table
+
+
+@compiled
+def _lgamma_runs(priors: Array, states: Array, types: Array, total: int) -> tuple[Array, Array]:
+    """A table where `[origins[s] + n]` is lgamma(n + state s's prior mass), up to a constant.
+
+    Masses that differ by a whole number share one run of the table. On a grid nearly all do, so
+    900 states need ten runs.
+    """
+    masses = np.empty(states.shape[1])
+    run_of = np.empty(len(masses), np.int64)
+    lows, highs = np.empty(len(masses)), np.empty(len(masses))
+    runs = 0
+    for s in range(len(masses)):
+        mass = types[0] * priors[states[0, s]] + types[1] * priors[states[1, s]]
+        masses[s] = mass = mass if total else 1.0
+        run = 0
+        while run < runs:
+            gap = mass - lows[run]
+            if abs(gap - np.rint(gap)) < 1e-13 * mass and abs(gap) < total + 4096:
+                break
+            run += 1
+        if run == runs:
+            lows[run], highs[run] = mass, mass
+            runs += 1
+        lows[run], highs[run], run_of[s] = min(lows[run], mass), max(highs[run], mass), run
+
+    firsts = np.zeros(runs + 1, np.int64)
+    for run in range(runs):
+        firsts[run + 1] = firsts[run] + round(highs[run] - lows[run]) + total + 1
+    table = np.zeros(firsts[runs])
+    for run in range(runs):
+        for n in range(firsts[run + 1] - firsts[run] - 1):
+            table[firsts[run] + n + 1] = table[firsts[run] + n] + math.log(lows[run] + n)
+    origins = np.empty(len(masses), np.uint32)
+    for s in range(len(masses)):
+        origins[s] = firsts[run_of[s]] + round(masses[s] - lows[run_of[s]])
+    return table, origins
+
+
+@compiled
+def _score_ends(
+    out: Array,
+    first: int,
+    bounds: Array,
+    entries: Array,
+    entry_bounds: Array,
+    states: Array,
+    rising: Array,
+    lgammas: Array,
+    origins: Array,
+    sums: Array,
+    steps: Array,
+) -> None:
+    """Extend every open span by one sentence for each row of `out`.
+
+    `sums[g, start]` is the sum of rising factorials over group g's items since `start`. What a
+    new item adds to it changes only at the sentences where that item stood before, so those
+    changes go into `steps` and one pass accumulates them.
+    """
+    values, state_count = rising.shape[1], out.shape[2]
+    own, other = states[0], states[1]
+    empty = np.empty(state_count)
+    for s in range(state_count):
+        empty[s] = lgammas[origins[s]]
+    # Along a row of a grid, one value stays and the other counts up, which saves two look-ups.
+    in_row = (own[1:] == own[:-1]) & (other[1:] == other[:-1] + 1)
+    runs = np.append(np.append(0, np.flatnonzero(~in_row) + 1), state_count).astype(np.uint64)
+    gain = np.empty((2, values))
+    for row in range(len(out)):
+        last = first + row
+        earliest = max(0, last + 1 - out.shape[1])
+        gain[:] = 0
+        for entry in range(entry_bounds[last], entry_bounds[last + 1]):
+            new, group = np.uint32(entries[entry, _COUNT]), np.uint32(entries[entry, _GROUP])
+            for p in range(values):
+                gain[group, p] += rising[new, p]
+            seen, earlier = np.uint32(0), entries[entry, _PREVIOUS]
+            while earlier >= entry_bounds[earliest]:
+                at = np.uint32(entries[earlier, _SENTENCE])
+                more = np.uint32(seen + entries[earlier, _COUNT])
+                for p in range(values):
+                    steps[group, at, p] += (rising[more + new, p] - rising[more, p]) - (
+                        rising[seen + new, p] - rising[seen, p]
+                    )
+                seen, earlier = more, entries[earlier, _PREVIOUS]
+
+        for back in range(last + 1 - earliest):
+            start = np.uint32(last - back)
+            for p in range(values):
+                gain[0, p] += steps[0, start, p]
+                gain[1, p] += steps[1, start, p]
+                steps[0, start, p] = steps[1, start, p] = 0
+                sums[0, start, p] += gain[0, p]
+                sums[1, start, p] += gain[1, p]
+            length = np.uint64(bounds[last + 1] - bounds[start])
+            scores, others = out[row, back], sums[1, start]
+            for run in range(len(runs) - 1):
+                low, high = runs[run], runs[run + 1]
+                own_sum, shift = sums[0, start, own[low]], np.uint64(other[low]) - low
+                for s in range(low, high):
+                    scores[s] = (own_sum + others[s + shift]) - (
+                        lgammas[origins[s] + length] - empty[s]
+                    )

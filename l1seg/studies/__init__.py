@@ -1,0 +1,1 @@
+"""The studies behind `experiment`, as units of work and tables of results."""

@@ -1,0 +1,1 @@
+"""Tokens, sentences, tags and tag sets."""

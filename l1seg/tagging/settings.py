@@ -1,0 +1,24 @@
+"""How texts are cut into tokens and sentences."""
+
+import json
+from dataclasses import asdict, dataclass
+
+from l1seg.options import SentenceMode, TokenMode
+
+TAGGER_VERSION = 1
+"""Part of the key of all stored tagging; raise it when a reader, rule or weight changes."""
+
+
+@dataclass(frozen=True)
+class TagSettings:
+    sentences: SentenceMode = "auto"
+    tokens: TokenMode = "auto"
+    spacy_model: str | None = None
+
+    def to_metadata(self) -> dict[str, str]:
+        """For a tagged table's schema, so that each part says how it was made."""
+        return {"l1seg": json.dumps(asdict(self))}
+
+    @classmethod
+    def of(cls, metadata: dict[bytes, bytes]) -> "TagSettings":
+        return cls(**json.loads(metadata[b"l1seg"]))

@@ -1,0 +1,137 @@
+"""Tagged texts as flat arrays: the form that every model works on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from l1seg.arrays import Array, bounds_of, row_of, row_sums, take_rows
+from l1seg.tagging.typography import fold
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Texts hold sentences, which hold tokens."""
+
+    types: list[str]  # distinct tokens, as typed
+    words: list[str]  # the same with typography folded
+    tag_names: list[str]
+    tokens: Array  # (tokens,) into `types` and `words`
+    tags: Array  # (tokens,) into `tag_names`
+    starts: Array  # (tokens,) offsets in the token's own document
+    ends: Array
+    sentence_bounds: Array  # (sentences + 1,) into tokens
+    opens_paragraph: Array  # (sentences,)
+    text_bounds: Array  # (texts + 1,) into sentences
+    is_penn: Array  # (texts,) false where the tags came with the input, in another tag set
+
+    @classmethod
+    def from_table(cls, table: pa.Table) -> "Texts":
+        """From rows of a tagged corpus."""
+
+        def flat(name: str) -> pa.Array:
+            return pc.list_flatten(table[name]).combine_chunks()
+
+        def bounds(name: str) -> Array:
+            return bounds_of(pc.list_value_length(table[name]).to_numpy())
+
+        def in_batch(name: str) -> Array:
+            return flat(name).to_numpy() + token_bounds[row_of(bounds(name))]
+
+        tokens, tags = flat("tokens").dictionary_encode(), flat("tags").dictionary_encode()
+        token_bounds = bounds("tokens")
+        sentence_starts = in_batch("sentence_starts")
+        types = tokens.dictionary.to_pylist()
+        return cls(
+            types=types,
+            words=[fold(token) for token in types],
+            tag_names=tags.dictionary.to_pylist(),
+            tokens=tokens.indices.to_numpy(),
+            tags=tags.indices.to_numpy().astype(np.int16 if len(tags.dictionary) < 2**15 else int),
+            starts=flat("token_starts").to_numpy(),
+            ends=flat("token_ends").to_numpy(),
+            sentence_bounds=np.append(sentence_starts, len(tokens)),
+            opens_paragraph=np.isin(sentence_starts, in_batch("paragraph_starts")),
+            text_bounds=bounds("sentence_starts"),
+            is_penn=np.array([name != "other" for name in table["tagset"].to_pylist()], bool),
+        )
+
+    def __len__(self) -> int:
+        return len(self.text_bounds) - 1
+
+    @cached_property
+    def token_bounds(self) -> Array:
+        """(texts + 1,) into tokens."""
+        return self.sentence_bounds[self.text_bounds]
+
+    @cached_property
+    def sentence_lengths(self) -> Array:
+        return np.diff(self.sentence_bounds)
+
+    @cached_property
+    def sentence_counts(self) -> Array:
+        return np.diff(self.text_bounds)
+
+    @cached_property
+    def is_word(self) -> Array:
+        """Whether each token has a letter or digit."""
+        return self.per_token(lambda word: word.isalnum() or any(map(str.isalnum, word)), bool)
+
+    @cached_property
+    def word_counts(self) -> Array:
+        return row_sums(self.is_word, self.token_bounds)
+
+    def per_token(self, function: Callable[[str], Any], dtype: type) -> Array:
+        """`function` of each token's folded word, computed once for each distinct word."""
+        return np.array([function(word) for word in self.words], dtype)[self.tokens]
+
+    def has_tag(self, test: Callable[[str], bool]) -> Array:
+        return np.array([test(tag) for tag in self.tag_names], bool)[self.tags]
+
+    def sentences_of(self, text: int) -> slice:
+        return slice(self.text_bounds[text], self.text_bounds[text + 1])
+
+    def take(self, texts: Array) -> "Texts":
+        """The texts at these indices."""
+        return self.compose(*take_rows(self.text_bounds, np.asarray(texts, dtype=np.int64)))
+
+    def compose(self, sentences: Array, text_bounds: Array) -> "Texts":
+        """New texts made of these sentences."""
+        positions, sentence_bounds = take_rows(self.sentence_bounds, sentences)
+        used = np.flatnonzero(np.bincount(self.tokens[positions], minlength=len(self.types)))
+        renumber = np.zeros(len(self.types), np.int32)
+        renumber[used] = np.arange(len(used))
+        foreign = ~self.is_penn[np.searchsorted(self.text_bounds, sentences, side="right") - 1]
+        return Texts(
+            types=[self.types[i] for i in used.tolist()],
+            words=[self.words[i] for i in used.tolist()],
+            tag_names=self.tag_names,
+            tokens=renumber[self.tokens[positions]],
+            tags=self.tags[positions],
+            starts=self.starts[positions],
+            ends=self.ends[positions],
+            sentence_bounds=sentence_bounds,
+            opens_paragraph=self.opens_paragraph[sentences],
+            text_bounds=text_bounds,
+            is_penn=row_sums(foreign, text_bounds) == 0,
+        )
+
+    def regrouped(self, text_bounds: Array) -> "Texts":
+        """The same sentences as other texts; no token is copied."""
+        is_penn = np.full(len(text_bounds) - 1, self.is_penn.all())
+        return replace(self, text_bounds=text_bounds, is_penn=is_penn)
+
+    def split_at(self, cuts: Array) -> "Texts":
+        """The same texts with a sentence also starting at each token in `cuts`."""
+        bounds = np.union1d(self.sentence_bounds, cuts)
+        paragraph_starts = self.sentence_bounds[:-1][self.opens_paragraph]
+        return replace(
+            self,
+            sentence_bounds=bounds,
+            opens_paragraph=np.isin(bounds[:-1], paragraph_starts),
+            text_bounds=np.searchsorted(bounds, self.token_bounds),
+        )
