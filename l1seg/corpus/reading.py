@@ -6,28 +6,29 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 from l1seg.corpus import courses, limits
 from l1seg.corpus.document import Document, Unreadable
 from l1seg.corpus.files import File, list_files
-from l1seg.corpus.folder import CLAIM, MANIFEST, Folder
+from l1seg.corpus.folder import CLAIM, MANIFEST, Folder, is_shared
 from l1seg.corpus.formats import suffix_of, with_text
 from l1seg.corpus.formats.plain import read_plain
 from l1seg.corpus.layouts import Layout
 from l1seg.corpus.records import Columns, MissingColumn, valid_unicode
 from l1seg.corpus.store import Corpus, Part
 from l1seg.corpus.tables import TABLES, read_rows
-from l1seg.errors import InputError
+from l1seg.errors import InputError, is_storage_error
 
 Inputs = Any
 """A path, URL, glob, text, record, `Document` or DataFrame, or a list of them."""
 
 _SHARD_BYTES = 8 << 20  # a shared table up to this size is read by one worker
-_BATCH_BYTES = 1 << 20
+BATCH_BYTES = 1 << 20
 _BATCH_ITEMS = 1000
 
 
@@ -60,31 +61,38 @@ def content_key(item: Item) -> bytes:
     return hashlib.sha256(content.encode()).digest()[:16]
 
 
-def size_of(item: Item) -> int:
-    return len(item.text) if isinstance(item, Document) else item.file.size
-
-
 def read_documents(items: Iterable[Item]) -> list[Document]:
     """Finish reading. Every item gives at least one document, if only to say why it failed."""
     groups = ([item] if isinstance(item, Document) else item.read() for item in items)
     return [_checked(document) for group in groups for document in group]
 
 
-def batched(items: Iterable[Item | Part]) -> Iterator[list[Item] | Part]:
+@dataclass(frozen=True)
+class Batch:
+    """Items to read and tag, or one part of a corpus that is tagged already."""
+
+    number: int
+    items: Sequence[Item] = ()
+    part: Part | None = None
+
+    def content_key(self) -> bytes:
+        return self.part.name.encode() if self.part else b"".join(map(content_key, self.items))
+
+
+def batched(items: Iterable[Item | Part]) -> Iterator[Batch]:
     """Batches of about a megabyte. The cuts depend on the input alone."""
-    batch: list[Item] = []
-    size = 0
+    numbers, batch, size = count(), list[Item](), 0
     for item in items:
-        if batch and (isinstance(item, Part) or size >= _BATCH_BYTES or len(batch) >= _BATCH_ITEMS):
-            yield batch
+        if batch and (isinstance(item, Part) or size >= BATCH_BYTES or len(batch) >= _BATCH_ITEMS):
+            yield Batch(next(numbers), batch)
             batch, size = [], 0
         if isinstance(item, Part):
-            yield item.portable()
+            yield Batch(next(numbers), part=item.portable())
         else:
             batch.append(item)
-            size += size_of(item)
+            size += len(item.text) if isinstance(item, Document) else item.file.size
     if batch:
-        yield batch
+        yield Batch(next(numbers), batch)
 
 
 class Reader:
@@ -95,6 +103,7 @@ class Reader:
         self._corpora: list[Corpus] = []
         self._in_memory: list[Any] = []
         self.roots: list[str] = []
+        self.shared_urls: list[str] = []
         self.size = 0
         """Roughly the bytes of text to come."""
         files: list[File] = []
@@ -107,6 +116,7 @@ class Reader:
             for file in files
         ]
         self.size += sum(file.size * (3 if file.id.endswith(".gz") else 1) for file in files)
+        self.has_pdfs = any(suffix_of(file.id) == ".pdf" for file in files)
         self._layout = Layout(files, self._columns)
         if not (files or self._corpora or self._in_memory):
             raise InputError(f"No files in {', '.join(self.roots) or 'the input'}; check the path.")
@@ -121,6 +131,11 @@ class Reader:
         for file in self._layout.unused_tables():
             yield from self._items(file)
 
+    def refuse_to_overwrite(self, url: str | os.PathLike[str]) -> None:
+        path = Folder(url).root
+        if any(file.path == path for file in self._layout.files):
+            raise InputError(f"{path} is an input and would be overwritten; choose another name.")
+
     def _add(self, given: Any) -> list[File]:
         if isinstance(given, str) and given == "-":
             return [_standard_input()]
@@ -130,9 +145,11 @@ class Reader:
             return []
         folder = Folder(given)
         self.roots.append(folder.root)
+        if is_shared(folder.fs) and folder.fs.exists(folder.root):
+            self.shared_urls.append(folder.url)
         if folder.exists(MANIFEST) or (folder.exists(CLAIM) and not list_files(folder.url)):
             self._corpora.append(Corpus(given))
-            self.size += len(self._corpora[-1].parts) * _BATCH_BYTES
+            self.size += len(self._corpora[-1].parts) * BATCH_BYTES
             return []
         return list_files(os.fspath(given))
 
@@ -227,9 +244,7 @@ def _cause(error: Exception, file: File) -> Unreadable:
         return Unreadable("reading it ran out of memory; split it up")
     if isinstance(error, UnicodeError):
         return Unreadable("the file mixes text encodings; save it as UTF-8")
-    if type(error).__module__.startswith(("botocore", "aiohttp")) or isinstance(
-        error, ConnectionError | TimeoutError
-    ):
+    if is_storage_error(error):
         raise error
     if isinstance(error, OSError) and error.strerror:
         return Unreadable(f"the file cannot be opened: {error.strerror}")

@@ -4,7 +4,10 @@ import gzip
 import hashlib
 import io
 import os
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +16,7 @@ from l1seg.arrays import Array
 from l1seg.corpus.folder import Folder
 from l1seg.errors import InputError
 from l1seg.model.model import Model
+from l1seg.model.results import Outcome
 from l1seg.nli.calibration import Calibration
 from l1seg.nli.cross_entropy import LanguageModels
 from l1seg.nli.families import Family
@@ -24,14 +28,13 @@ from l1seg.segmentation.auto import Caution
 from l1seg.segmentation.writers import WriterModel
 
 FORMAT_VERSION = 1
+BUILT_IN = Path(__file__).parents[1] / "data/style"
 # Files are named by content, so the old model stays whole until the new manifest is in place.
 _FILE_NAMES = r"[0-9a-f]{32}\.(npz|arpa\.gz)"
 
 
-def claim(url: str | os.PathLike[str]) -> Folder:
-    folder = Folder(url)
+def claim(folder: Folder) -> None:
     folder.claim("model", _FILE_NAMES)
-    return folder
 
 
 def _digest(data: bytes) -> str:
@@ -46,7 +49,7 @@ def _arrays(lists: list[Any]) -> list[Any]:
     return [np.array(value) if isinstance(value, list) else value for value in lists]
 
 
-def save(model: Model, folder: Folder) -> None:
+def save(model: Model, folder: Folder, unread: Sequence[Outcome] = ()) -> None:
     written = []
 
     def put(data: bytes, extension: str) -> str:
@@ -65,6 +68,7 @@ def save(model: Model, folder: Folder) -> None:
         "model",
         FORMAT_VERSION,
         labels=model.labels,
+        unread=dict(Counter(outcome.reason for outcome in unread)),
         calibrated=model.calibrated,
         masked=model.masked,
         penn=model.penn,
@@ -94,7 +98,9 @@ def save(model: Model, folder: Folder) -> None:
     folder.keep_only(written)
 
 
-def load(url: str | os.PathLike[str]) -> Model:
+def load(url: str | os.PathLike[str] | Model) -> Model:
+    if isinstance(url, Model):
+        return url
     folder = Folder(url)
     manifest = folder.read_manifest("model", FORMAT_VERSION)
     try:

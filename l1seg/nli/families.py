@@ -1,5 +1,6 @@
 """The poster's views of a sentence: tokens, characters, suffixes and tags."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,7 +8,9 @@ import numpy as np
 
 from l1seg.arrays import Array, bounds_of, encode, take_rows
 from l1seg.errors import InputError
+from l1seg.nli.scoring import check_order
 from l1seg.nli.smoothing import Smoothing
+from l1seg.options import SmoothingMethod
 from l1seg.tagging.texts import Texts
 
 FAMILIES = {
@@ -54,3 +57,20 @@ class Family:
         names, ids, bounds = self.symbols(texts)
         known = np.array([vocabulary.get(name, -1) for name in names], np.int32)
         return Symbols(list(vocabulary), known[ids], bounds)
+
+
+def families_for(
+    names: Sequence[str] | None = None,
+    order: int | None = None,
+    smoothing: SmoothingMethod = "kneser-ney",
+    interpolate: bool | None = None,
+    lowercase: bool = False,
+) -> list[Family]:
+    """By default the poster's best combination. An order that KenLM cannot load is refused."""
+    if order is not None:
+        check_order(order)
+    smoothed = Smoothing(smoothing, smoothing != "good-turing" if interpolate is None else interpolate)
+    return [
+        Family(name, order or (6 if name == "C" else 3), lowercase, smoothed)
+        for name in map(str.upper, names or ("C", "T", "S4", "P"))
+    ]

@@ -14,7 +14,6 @@ from l1seg.nli.passages import Passages, passage_bounds
 from l1seg.parallel import FanOut, one_by_one
 from l1seg.tagging.texts import Texts
 
-DEFAULT_FAMILIES = (Family("C", 6), Family("T", 3), Family("S4", 3), Family("P", 3))
 CONTEXT = ("prompt", "proficiency")
 
 Described = Mapping[str, Sequence[str | None] | Array]
@@ -90,7 +89,7 @@ class PosterSystem:
     def fit(
         cls,
         passages: Passages,
-        families: Sequence[Family] = DEFAULT_FAMILIES,
+        families: Sequence[Family],
         described: Described | None = None,
         fan_out: FanOut = one_by_one,
     ) -> "PosterSystem":

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import Stemmer
-from spacy.lang.en.stop_words import STOP_WORDS
 
 from l1seg.arrays import Array, bounds_of, encode
 from l1seg.compiled import compiled
@@ -35,6 +34,8 @@ class Items(NamedTuple):
 
 def stems(texts: Texts) -> Items:
     """Lower-cased Porter stems, less stop words and punctuation, as BayesSeg prepares text."""
+    from spacy.lang.en.stop_words import STOP_WORDS  # a client that only waits needs no spaCy
+
     words = [word.lower() for word in texts.words]
     _, ids = encode(Stemmer.Stemmer("porter", 0).stemWords(words))
     ids[[word in STOP_WORDS or not any(map(str.isalnum, word)) for word in words]] = -1

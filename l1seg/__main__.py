@@ -1,0 +1,4 @@
+from l1seg.cli import main
+
+if __name__ == "__main__":
+    main()

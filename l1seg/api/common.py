@@ -1,0 +1,94 @@
+"""The options that every command has, and how all options are checked."""
+
+import difflib
+import functools
+import inspect
+import os
+from collections.abc import Callable
+from typing import Annotated, Any, ParamSpec, TypeVar
+
+from pydantic import BeforeValidator, ConfigDict, PositiveInt, ValidationError, validate_call
+from typing_extensions import TypedDict
+
+from l1seg.corpus.folder import Folder
+from l1seg.corpus.reading import Inputs, Reader
+from l1seg.errors import InputError
+from l1seg.options import SentenceMode, TokenMode
+from l1seg.pipelines.runner import Runner
+from l1seg.tagging.settings import TagSettings
+
+Parameters, Result = ParamSpec("Parameters"), TypeVar("Result")
+
+
+def _listed(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")]
+    return [value] if isinstance(value, int | float) else value
+
+
+Location = Annotated[str | os.PathLike, BeforeValidator(lambda v: os.fspath(v) if isinstance(v, os.PathLike) else v)]
+"""A local path or an fsspec URL."""
+Commas = BeforeValidator(_listed)
+"""Lets a list be given as "a,b" or as one number."""
+
+
+class Common(TypedDict, total=False):
+    __pydantic_config__ = ConfigDict(extra="forbid")  # type: ignore[misc]
+
+    column: dict[str, str]
+    sentences: SentenceMode
+    tokens: TokenMode
+    spacy_model: str | None
+    workers: PositiveInt | None
+    scheduler: Any  # an address or a distributed.Client
+    dashboard: bool
+
+
+def reader_for(inputs: Inputs, common: Common) -> Reader:
+    return Reader(inputs, common.get("column"))
+
+
+def settings_for(common: Common) -> TagSettings:
+    return TagSettings(
+        common.get("sentences", "auto"), common.get("tokens", "auto"), common.get("spacy_model")
+    )
+
+
+def runner_for(common: Common) -> Runner:
+    return Runner(common.get("workers"), common.get("scheduler"), common.get("dashboard", False))
+
+
+def output_folder(out: Location, *readers: Reader) -> Folder:
+    folder = Folder(out)
+    if any(folder.root in reader.roots for reader in readers):
+        raise InputError(f"{folder.url} is an input; give another folder, or one inside it, as --out.")
+    return folder
+
+
+def command(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Check the options against the signature, for the command line, job files and Python alike."""
+    checked = validate_call(function, config=ConfigDict(arbitrary_types_allowed=True))
+    names = [*inspect.signature(function).parameters][:-1] + [*Common.__annotations__]
+
+    @functools.wraps(function)
+    def wrapper(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+        try:
+            return checked(*args, **kwargs)
+        except ValidationError as error:
+            raise InputError(_explain(function.__name__, names, error)) from None
+
+    return wrapper
+
+
+def _explain(command_name: str, names: list[str], error: ValidationError) -> str:
+    problem = min(error.errors(), key=lambda each: "missing" in each["type"])
+    place = problem["loc"][0]
+    name = names[place] if isinstance(place, int) and place < len(names) else str(place)
+    if name not in names:
+        close = difflib.get_close_matches(name, names, n=1)
+        fix = f"did you mean {close[0]!r}?" if close else f"use {', '.join(names)}."
+        return f"{command_name} has no option {name!r}; {fix}"
+    if "missing" in problem["type"] and len(problem["loc"]) == 1:
+        return f"{command_name} needs {name!r}; add it."
+    where = ".".join([name, *(part for part in problem["loc"][1:] if str(part).isidentifier())])  # type: ignore[list-item]
+    return f"{where} cannot be {str(problem['input'])[:60]!r}: {problem['msg']}."

@@ -1,0 +1,29 @@
+"""`l1seg identify`"""
+
+from typing import Unpack
+
+from pydantic import InstanceOf
+
+from l1seg.api.common import Common, Location, command, reader_for, runner_for, settings_for
+from l1seg.corpus.reading import Inputs
+from l1seg.model import storage
+from l1seg.model.identifying import Identifying
+from l1seg.model.model import Model
+from l1seg.model.results import Identification
+from l1seg.pipelines.documents import judge, prepare
+
+
+@command
+def identify(
+    inputs: Inputs,
+    model: Location | InstanceOf[Model],
+    *,
+    explain: bool = False,
+    **common: Unpack[Common],
+) -> list[Identification]:
+    """The writer's L1, for each text. `explain` adds the n-grams and each sentence's own odds."""
+    identifying = Identifying(storage.load(model), explain)
+    reader = reader_for(inputs, common)
+    with runner_for(common) as runner:
+        prepare(runner, reader, effort=2.5)
+        return judge(runner, reader, settings_for(common), identifying, "Identifying")

@@ -1,0 +1,56 @@
+"""`l1seg segment`"""
+
+from typing import Annotated, Unpack
+
+from pydantic import Field, InstanceOf, PositiveInt
+
+from l1seg.api.common import Commas, Common, Location, command, reader_for, runner_for, settings_for
+from l1seg.corpus.folder import write_file
+from l1seg.corpus.reading import Inputs
+from l1seg.model import storage
+from l1seg.model.labelled import find_labels
+from l1seg.model.model import Model
+from l1seg.model.segmenting import Segmenting
+from l1seg.options import Method, Overlap, Tagset, Unit
+from l1seg.pipelines.documents import judge, prepare
+from l1seg.report.segments import Segmentations
+
+
+@command
+def segment(
+    inputs: Inputs,
+    model: Location | InstanceOf[Model] | None = None,
+    *,
+    segments: PositiveInt | None = None,
+    labels: Annotated[list[str] | None, Commas] = None,
+    html: Location | None = None,
+    method: Method = "auto",
+    unit: Unit = "sentence",
+    explain: bool = False,
+    prior: Annotated[list[float] | None, Commas] = None,
+    tagset: Tagset = "claws2",
+    ngram: Annotated[int, Field(ge=1, le=3)] = 3,
+    overlap: Overlap = "keep",
+    either_first: bool = False,
+    **common: Unpack[Common],
+) -> Segmentations:
+    """Cut each text where its L1 changes.
+
+    With no `model`, the labels are "learner" and "published". The options from `prior` on are for
+    the paper's methods.
+    """
+    loaded = None if method in ("topicseg", "l1seg") else storage.load(model or storage.BUILT_IN)
+    chosen = find_labels(loaded.labels, labels or loaded.labels) if loaded else []
+    segmenting = Segmenting(
+        *(loaded, method, segments, chosen, prior or (), unit),
+        *(tagset, ngram, overlap, either_first, explain or bool(html)),
+    )
+    reader = reader_for(inputs, common)
+    if html:
+        reader.refuse_to_overwrite(html)
+    with runner_for(common) as runner:
+        prepare(runner, reader, effort=4)
+        results = Segmentations(judge(runner, reader, settings_for(common), segmenting, "Segmenting"))
+    if html:
+        write_file(html, results.to_html().encode())
+    return results

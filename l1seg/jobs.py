@@ -1,0 +1,52 @@
+"""Job files: a command and its options, in TOML."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import l1seg
+from l1seg.corpus.formats.plain import decode
+from l1seg.errors import InputError
+
+_COMMANDS = ("tag", "train", "identify", "segment", "scan", "experiment", "demo")
+_PATHS = ("inputs", "folder", "out", "model", "html", "sources", "archive", "template")
+
+
+def read_job(job: str | os.PathLike[str], **overrides: Any) -> tuple[str, dict[str, Any]]:
+    """The command and its options. The file's paths are relative to the file."""
+    path = Path(job)
+    try:
+        content = tomllib.loads(decode(path.read_bytes()).unicode_markup or "")
+    except OSError as error:
+        raise InputError(f"Cannot open the job {path}: {error.strerror}; check the path.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}; mend that line.") from None
+    options = {key.replace("-", "_"): value for key, value in content.items()}
+    command = options.pop("command", None)
+    if command not in _COMMANDS:
+        raise InputError(
+            f"{path} has the keys {', '.join(content) or 'none'}, and needs `command` set to one "
+            f"of {', '.join(_COMMANDS)}."
+        )
+    for key in options.keys() & _PATHS:
+        options[key] = _resolved(options[key], path.parent)
+    if overrides.keys() & {"workers", "scheduler"}:
+        options = {k: value for k, value in options.items() if k not in ("workers", "scheduler")}
+    if command == "scan" and "inputs" in overrides:
+        overrides["folder"] = overrides.pop("inputs")
+    return command, options | overrides
+
+
+def _resolved(value: Any, folder: Path) -> Any:
+    if isinstance(value, list):
+        return [_resolved(each, folder) for each in value]
+    if not isinstance(value, str) or "://" in value or value == "-":
+        return value
+    return Path(os.path.abspath(folder / os.path.expanduser(value)))
+
+
+def run(job: str | os.PathLike[str], **overrides: Any) -> Any:
+    """Run a job file, with `overrides` in place of its options, and return the command's result."""
+    command, options = read_job(job, **overrides)
+    return getattr(l1seg, command)(**options)

@@ -1,0 +1,113 @@
+"""Starting or joining a Dask cluster, safely."""
+
+import logging
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
+from unittest import mock
+
+import dask
+from distributed import Client, LocalCluster
+
+from l1seg import __version__
+from l1seg.corpus.folder import locate
+from l1seg.errors import InputError, RunError
+
+log = logging.getLogger(__name__)
+
+_LOOPBACK = "127.0.0.1"
+_LOCAL_CONFIG = {
+    "distributed.scheduler.allowed-failures": 0,  # the runner retries, and finds the cause
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.limit": "1h",  # compiled loops keep the event loop waiting
+    "distributed.admin.large-graph-warning-threshold": "1GB",
+    # Workers hold no results that could be spilled, so pausing one would be for ever.
+    "distributed.worker.memory.target": False,
+    "distributed.worker.memory.spill": False,
+    "distributed.worker.memory.pause": False,
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 1 << 28,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 25,
+}
+
+
+@contextmanager
+def local_client(workers: int, dashboard: bool) -> Iterator[Client]:
+    """Processes on this machine, reachable only on loopback and with this run's own TLS keys."""
+    config = _LOCAL_CONFIG | ({} if dashboard else {"distributed.scheduler.http.routes": []})
+    with (
+        dask.config.set(config),
+        # Otherwise each worker would run the caller's script again, unless it guards its main.
+        mock.patch.object(sys.modules["__main__"], "__spec__", ModuleSpec("__main__", None)),
+        tempfile.TemporaryDirectory(prefix="l1seg-") as scratch,
+        LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host=_LOOPBACK,
+            protocol="tls://",
+            security=True,
+            dashboard_address=f"{_LOOPBACK}:{8787 if dashboard else 0}",
+            scheduler_kwargs={"dashboard": dashboard},
+            local_directory=scratch,
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        if dashboard:
+            log.info("Dashboard: %s", cluster.dashboard_link)
+        yield client
+
+
+@contextmanager
+def remote_client(scheduler: str | Client) -> Iterator[Client]:
+    """TLS follows Dask's own configuration. A caller's client is left open."""
+    if isinstance(scheduler, Client):
+        yield scheduler
+        return
+    try:
+        client = Client(scheduler, set_as_default=False)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"Cannot use the scheduler address {scheduler}: {error}") from error
+    except (OSError, RuntimeError) as error:
+        raise RunError(
+            f"Cannot reach a scheduler at {scheduler}; check the address and Dask's TLS settings."
+        ) from error
+    with client:
+        yield client
+
+
+def check_workers(client: Client, storage: Sequence[str]) -> None:
+    """Fail before any work if a worker has another l1seg, or cannot see the shared storage."""
+
+    def installed() -> str:  # nested, so that it travels by value to a worker with no l1seg
+        try:
+            return str(__import__("l1seg").__version__)
+        except ImportError:
+            return "none"
+
+    if not client.nthreads():
+        log.info("Waiting for a worker to join.")
+        client.wait_for_workers(1)
+    for worker, version in client.run(installed).items():
+        if version != __version__:
+            raise RunError(
+                f"Worker {worker} has l1seg version {version}, and this client {__version__}; "
+                "install the same on both."
+            )
+    for worker, url in client.run(_unreachable, list(storage)).items():
+        if url:
+            raise RunError(
+                f"Worker {worker} cannot reach {url}; give the workers its credentials and address."
+            )
+
+
+def _unreachable(urls: list[str]) -> str | None:
+    for url in urls:
+        try:
+            fs, path = locate(url)
+            fs.info(path)
+        except Exception:  # each storage library has errors of its own
+            return url
+    return None
