@@ -1,7 +1,7 @@
 """Documents with known boundaries, made by joining essays."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -18,19 +18,22 @@ Recipe = list[int]
 
 @dataclass(frozen=True)
 class Composites:
-    texts: Texts
-    recipes: Sequence[Recipe]
-    essay_bounds: Array  # (essays + 1,) into the sentences of `texts`
+    recipes: list[Recipe]
+    sentences: Array  # into the essays' sentences
+    essay_bounds: Array  # (essays used + 1,) into `sentences`
+    text_bounds: Array  # (composites + 1,) into `sentences`
 
     @classmethod
-    def join(cls, essays: Texts, recipes: Sequence[Recipe], trimmed: bool) -> "Composites":
+    def plan(cls, essays: Texts, recipes: list[Recipe], trimmed: bool) -> "Composites":
         """Trimming drops each essay's first and last sentence, which give it away."""
         used = np.array([essay for recipe in recipes for essay in recipe], np.int64)
         lengths = essays.sentence_counts[used] - 2 * trimmed
         bounds = bounds_of(lengths)
         sentences = ranges(essays.text_bounds[used] + trimmed, lengths)
-        texts = essays.compose(sentences, bounds[bounds_of([len(r) for r in recipes])])
-        return cls(texts, recipes, bounds)
+        return cls(recipes, sentences, bounds, bounds[bounds_of([len(r) for r in recipes])])
+
+    def of(self, essays: Texts) -> Texts:
+        return essays.compose(self.sentences, self.text_bounds)
 
     def boundaries(self) -> Iterator[Array]:
         """Each composite's true boundaries."""

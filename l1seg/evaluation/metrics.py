@@ -55,7 +55,8 @@ def interval(values: Array, clusters: Array, weights: Array | None = None) -> Ar
     return np.array([totals.sum() / sizes.sum(), *np.quantile(means, [0.025, 0.975])])
 
 
-def calibration_error(confidence: Array, correct: Array, bins: int = 10) -> float:
-    """Expected calibration error over equal-width bins of confidence."""
-    bin_of = np.minimum((confidence * bins).astype(int), bins - 1)
-    return float(np.abs(np.bincount(bin_of, confidence - correct)).sum() / len(confidence))
+def calibration_error(confidence: Array, correct: Array, weights: Array | None = None) -> float:
+    """Expected calibration error over ten equal-width bins of confidence."""
+    weights = np.ones(len(confidence)) if weights is None else weights
+    gaps = np.bincount(np.minimum(confidence * 10, 9).astype(int), weights * (confidence - correct))
+    return float(np.abs(gaps).sum() / weights.sum())

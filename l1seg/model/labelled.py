@@ -1,8 +1,9 @@
 """A tagged corpus with its labels as numbers, ready for training and studies."""
 
+import hashlib
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import pyarrow as pa
@@ -84,6 +85,20 @@ class Labelled:
             self.prompts[rows],
             {name: values[rows] for name, values in self.described.items()},
         )
+
+    def one_against_the_rest(self, label: str) -> "Labelled":
+        (chosen,) = find_labels(self.labels, [label])
+        labels = [self.labels[chosen], f"not {self.labels[chosen]}"]
+        return replace(self, labels=labels, classes=(self.classes != chosen).astype(np.int64))
+
+    def fingerprint(self) -> str:
+        """Changes with anything that a study could see."""
+        described = {name: values.tolist() for name, values in self.described.items()}
+        digest = hashlib.sha256(repr((self.labels, described)).encode())
+        for field in fields(self.texts):
+            value = getattr(self.texts, field.name)
+            digest.update(repr(value).encode() if isinstance(value, list) else value.tobytes())
+        return digest.hexdigest()
 
     def masked(self) -> "Labelled":
         return replace(self, texts=mask_content(self.texts))

@@ -68,7 +68,7 @@ class Training:
             for recipe in different_writers([pool], passages.writers, size)
         ]
         recipes = singles + [joined[i] for i in rng.permutation(len(joined))[:_CHECKS_PER_FOLD]]
-        checks = Composites.join(passages.texts, recipes, trimmed=False).texts
+        checks = Composites.plan(passages.texts, recipes, trimmed=False).of(passages.texts)
         return FoldScores(
             hold_out(model, texts, passages.classes[rows]),
             model.scores(Features(texts), texts.sentence_bounds),
@@ -78,7 +78,8 @@ class Training:
 
     def accounts(self, job: tuple[Model, FoldScores]) -> Array:
         model, fold = job
-        checks = Composites.join(self.passages.texts, fold.recipes, trimmed=False).texts
+        texts = self.passages.texts
+        checks = Composites.plan(texts, fold.recipes, trimmed=False).of(texts)
         labels = list(range(len(model.labels)))
         table = model.span_table(checks, fold.spans.astype(np.float32), labels)
         return np.array([auto.accounts_of(table[checks.sentences_of(i)]) for i in range(len(checks))])

@@ -8,8 +8,8 @@ import numpy as np
 from l1seg.arrays import Array, row_sums
 from l1seg.nli.calibration import Calibration
 from l1seg.nli.features import Features
-from l1seg.nli.linear import LinearModel
-from l1seg.nli.passages import passage_bounds
+from l1seg.nli.linear import Examples, LinearModel
+from l1seg.nli.passages import Passages, passage_bounds
 from l1seg.tagging.texts import Texts
 
 _SPAN_SENTENCES = 8
@@ -80,3 +80,13 @@ class Identifier:
         """Shape (sentences, L1s), each sentence judged alone."""
         scores = self.linear.scores(features or Features(texts), texts.sentence_bounds)
         return np.exp(self.span_calibration.log_probabilities(scores, texts.sentence_lengths))
+
+
+def fit_identifier(passages: Passages) -> Identifier:
+    """The identifier alone, in this process; training a whole model fans the same steps out."""
+    examples = Examples(passages.texts, passages.classes, passages.writers)
+    folds = [
+        hold_out(examples.fit(train), passages.texts.take(rows), passages.classes[rows])
+        for train, rows in passages.splits()
+    ]
+    return Identifier.calibrated(examples.fit(np.arange(len(passages.classes))), folds)

@@ -1,0 +1,136 @@
+"""The segmentation paper's units of work: ranking n-grams, searching grids, scoring priors."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from l1seg.arrays import Array, take_rows
+from l1seg.evaluation import grids
+from l1seg.evaluation.baselines import trivial_errors
+from l1seg.evaluation.metrics import window_errors, window_size
+from l1seg.nli.discriminative import Ranking, TagGrams, rank
+from l1seg.options import Overlap, Tagset
+from l1seg.segmentation.items import Items, discriminative, stems
+from l1seg.segmentation.priors import Priors
+from l1seg.segmentation.scores import Bags
+from l1seg.studies.setup import Dataset, Setup
+
+GRIDS = {"symmetric": grids.SYMMETRIC, "pairs": grids.PAIRS, "fine": grids.FINE_PAIRS}
+
+
+class Variant(NamedTuple):
+    """A row of Table 1: a model and what it counts."""
+
+    model: str
+    tagset: Tagset | None = None  # None counts word stems
+    order: int = 1
+    overlap: Overlap | None = None  # set if only discriminative n-grams count
+    grid: Literal["symmetric", "pairs", "fine"] = "symmetric"
+
+    @property
+    def counts(self) -> str:
+        if self.tagset is None:
+            return "words"
+        tagset = {"penn": "Penn", "claws2": "CLAWS2-like"}[self.tagset]
+        remarks = [", overlaps resolved"] * (self.overlap == "resolve")
+        remarks += [", fine grid"] * (self.grid == "fine")
+        return f"{tagset} {('unigrams', 'bigrams', 'trigrams')[self.order - 1]}" + "".join(remarks)
+
+
+class Document(NamedTuple):
+    bags: Bags
+    truth: Array
+    cluster: int
+
+    def errors(self, priors: Priors) -> Array:
+        """Pk and WindowDiff for each state of `priors`."""
+        boundaries = priors.search(self.bags, len(self.truth) + 1).boundaries
+        return window_errors(self.truth, boundaries, len(self.bags.bounds) - 1)
+
+
+@dataclass
+class PaperWork:
+    """Shared with each worker once. N-grams are found on first use and then kept."""
+
+    setup: Setup
+    rankings: dict[tuple[Tagset, int, int], list[Ranking]] = field(default_factory=dict)
+    _grams: dict[tuple[Tagset, int], TagGrams] = field(default_factory=dict)
+    _stems: Items | None = None
+
+    def grams(self, tagset: Tagset, order: int) -> TagGrams:
+        if (tagset, order) not in self._grams:
+            self._grams[tagset, order] = TagGrams.of(self.setup.corpus.texts, tagset, order)
+        return self._grams[tagset, order]
+
+    def rank(self, job: tuple[Tagset, int, int]) -> pa.Table:
+        """Each L1's n-grams, from one fold's training texts."""
+        tagset, order, fold = job
+        corpus, train = self.setup.corpus, self.setup.folds[fold].train
+        grams = self.grams(tagset, order)
+        counts = grams.counts(corpus.texts.token_bounds)[train]
+        rankings = rank(counts, grams.names, corpus.classes[train], len(corpus.labels))
+        return pa.table({"ngrams": [[*r] for r in rankings], "weights": [[*r.values()] for r in rankings]})
+
+    def search(self, job: tuple[Variant, Dataset, int]) -> pa.Table:
+        """Summed Pk and WindowDiff of each fold, for every prior in one block of a grid."""
+        variant, dataset, block = job
+        priors, tables = grids.blocks(GRIDS[variant.grid])[block], []
+        for fold in range(len(self.setup.folds)):
+            totals, count = np.zeros((len(priors.pairs), 2)), 0
+            for document in self._documents(variant, dataset, fold):
+                totals, count = totals + document.errors(priors), count + 1
+            columns = {"c1": priors.pairs[:, 0], "c2": priors.pairs[:, 1]}
+            columns |= {"pk": totals[:, 0], "wd": totals[:, 1]}
+            constants = {"fold": fold, "documents": count}
+            tables.append(pa.table(columns | {k: [v] * len(totals) for k, v in constants.items()}))
+        return pa.concat_tables(tables)
+
+    def score(self, job: tuple[Variant, Dataset, tuple[tuple[float, float], ...], bool]) -> pa.Table:
+        """A row for each document under its fold's prior, and if asked under the baselines too."""
+        variant, dataset, fold_priors, with_baselines = job
+        rows = []
+        for fold, prior in enumerate(fold_priors):
+            priors = Priors.of([prior])
+            for document in self._documents(variant, dataset, fold):
+                sentences = len(document.bags.bounds) - 1
+                errors = trivial_errors(document.truth, sentences) if with_baselines else {}
+                errors[variant.model] = document.errors(priors)[0]
+                window = window_size(sentences, len(document.truth) + 1)
+                known = {"fold": fold, "cluster": document.cluster, "window": window}
+                rows += [known | {"model": m, "pk": e[0], "wd": e[1]} for m, e in errors.items()]
+        return pa.Table.from_pylist(rows, _SCORED)
+
+    def items(self, variant: Variant, pair: tuple[int, ...], fold: int, tokens: Array) -> Items:
+        """What `variant` counts at these tokens of the corpus."""
+        if variant.tagset is None:
+            self._stems = self._stems or stems(self.setup.corpus.texts)
+            return Items.alike(self._stems.ids[tokens])
+        names, ids = self.grams(variant.tagset, variant.order)
+        if variant.overlap is None:
+            return Items.alike(ids[tokens])
+        rankings = self.rankings[variant.tagset, variant.order, fold]
+        lists = (rankings[pair[0]], rankings[pair[1]])
+        return discriminative(TagGrams(names, ids[tokens]), variant.order, lists, variant.overlap)
+
+    def _documents(self, variant: Variant, dataset: Dataset, fold: int) -> Iterator[Document]:
+        corpus, composites = self.setup.corpus, self.setup.composites(dataset, fold)
+        if not composites.recipes:
+            return
+        tokens, bounds = take_rows(corpus.texts.sentence_bounds, composites.sentences)
+        every_bags = self.items(variant, dataset.l1s, fold, tokens).bags(bounds, composites.text_bounds)
+        clusters = self.setup.clusters(composites.recipes).tolist()
+        for bags, truth, recipe, cluster in zip(
+            every_bags, composites.boundaries(), composites.recipes, clusters, strict=True
+        ):
+            if corpus.classes[recipe[0]] != dataset.l1s[0]:  # the paper is told the first L1
+                bags = bags._replace(groups=1 - bags.groups)
+            yield Document(bags, truth, cluster)
+
+
+_SCORED = pa.schema(
+    {"model": pa.string(), "pk": pa.float64(), "wd": pa.float64()}
+    | dict.fromkeys(("fold", "cluster", "window"), pa.int64())
+)
