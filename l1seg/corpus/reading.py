@@ -6,10 +6,10 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
+from itertools import count, permutations
 from typing import Any
 
 from l1seg.corpus import courses, limits
@@ -20,7 +20,7 @@ from l1seg.corpus.formats import suffix_of, with_text
 from l1seg.corpus.formats.plain import read_plain
 from l1seg.corpus.layouts import Layout
 from l1seg.corpus.records import Columns, MissingColumn, valid_unicode
-from l1seg.corpus.store import Corpus, Part
+from l1seg.corpus.store import Corpus, Part, documents_of
 from l1seg.corpus.tables import TABLES, read_rows
 from l1seg.errors import InputError, is_storage_error
 
@@ -98,7 +98,7 @@ def batched(items: Iterable[Item | Part]) -> Iterator[Batch]:
 class Reader:
     """Lists the inputs at once, so that a wrong path fails early, and then streams them."""
 
-    def __init__(self, inputs: Inputs, column: Mapping[str, str] | None = None) -> None:
+    def __init__(self, inputs: Inputs, column: Mapping[str, str] | None = None, may_be_empty: bool = False) -> None:
         self._columns = Columns(column or {})
         self._corpora: list[Corpus] = []
         self._in_memory: list[Any] = []
@@ -118,7 +118,7 @@ class Reader:
         self.size += sum(file.size * (3 if file.id.endswith(".gz") else 1) for file in files)
         self.has_pdfs = any(suffix_of(file.id) == ".pdf" for file in files)
         self._layout = Layout(files, self._columns)
-        if not (files or self._corpora or self._in_memory):
+        if not (files or self._corpora or self._in_memory or may_be_empty):
             raise InputError(f"No files in {', '.join(self.roots) or 'the input'}; check the path.")
 
     def __iter__(self) -> Iterator[Item | Part]:
@@ -130,6 +130,26 @@ class Reader:
             yield from map(self._layout.describe, self._memory_documents(given, number))
         for file in self._layout.unused_tables():
             yield from self._items(file)
+
+    def one_by_one(self) -> Iterator[Item]:
+        """The same input with exactly one document in each item."""
+        for item in self:
+            if isinstance(item, Part):
+                yield from documents_of(item.table())
+            elif isinstance(item, Unread) and item.columns:
+                yield from item.read()
+            else:
+                yield item
+
+    @staticmethod
+    def keep_apart(readers: Collection["Reader"]) -> None:
+        """Where one input lies inside another, its files belong to the inner one alone."""
+        for outer, inner in permutations(readers, 2):
+            if shared := set(outer.roots) & set(inner.roots):
+                raise InputError(f"{min(shared)} is given twice; give each folder one role.")
+            nested = tuple(f"{a}/" for a in inner.roots for b in outer.roots if a.startswith(f"{b}/"))
+            files = outer._layout.files
+            files[:] = [file for file in files if not f"{file.path}/".startswith(nested)]
 
     def refuse_to_overwrite(self, url: str | os.PathLike[str]) -> None:
         path = Folder(url).root

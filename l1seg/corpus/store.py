@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from l1seg.corpus.document import DESCRIPTIONS
+from l1seg.corpus.document import DESCRIPTIONS, Document
 from l1seg.corpus.folder import Folder, is_shared
 from l1seg.errors import InputError
 
@@ -48,6 +48,10 @@ def to_parquet(table: pa.Table) -> bytes:
 def from_parquet(data: bytes, columns: list[str] | None = None) -> pa.Table:
     file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
     return file.read(columns, use_threads=False)
+
+
+def documents_of(table: pa.Table) -> list[Document]:
+    return [Document(**row) for row in table.select(DOCUMENT_SCHEMA.names).to_pylist()]
 
 
 @dataclass(frozen=True)

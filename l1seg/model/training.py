@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1seg.arrays import Array, bounds_of, ranges, take_rows
+from l1seg.arrays import Array, bounds_of, ranges, row_of, take_rows
 from l1seg.errors import InputError
 from l1seg.evaluation.composites import Composites, Recipe, different_writers, pools
 from l1seg.model.labelled import Labelled
@@ -15,7 +15,7 @@ from l1seg.nli.discriminative import Ranking, TagGrams, rank
 from l1seg.nli.features import Features
 from l1seg.nli.identifier import HeldOut, Identifier, hold_out
 from l1seg.nli.linear import MOST_PER_VIEW, Examples, LinearModel
-from l1seg.nli.passages import Passages
+from l1seg.nli.passages import PASSAGE_TOKENS, Passages, passage_bounds
 from l1seg.parallel import FanOut, one_by_one
 from l1seg.segmentation import auto
 from l1seg.segmentation.cohesion import LONGEST
@@ -41,21 +41,26 @@ class FoldScores(NamedTuple):
 class Training:
     """The steps of training that fan out. Each worker finds the n-grams once."""
 
-    def __init__(self, corpus: Labelled, most_per_view: int) -> None:
+    def __init__(self, corpus: Labelled, most_per_view: int, piece_tokens: int) -> None:
         self.passages = Passages.of(corpus.texts, corpus.classes, corpus.authors)
         self._most_per_view = most_per_view
+        self._pieces = passage_bounds(self.passages.texts, piece_tokens)
+        self._owners = row_of(self.passages.texts.text_bounds)[self._pieces[:-1]]
         if np.bincount(self.passages.classes).min() < 2:
             label = corpus.labels[np.bincount(self.passages.classes).argmin()]
             raise InputError(f"There is too little {label} text to train on; add more, or drop it.")
 
     @cached_property
     def _examples(self) -> Examples:
-        return Examples(self.passages.texts, self.passages.classes, self.passages.writers)
+        passages, owners = self.passages, self._owners
+        pieces = passages.texts.regrouped(self._pieces)
+        return Examples(pieces, passages.classes[owners], passages.writers[owners])
 
     def fit(self, split: tuple[Array, Array]) -> LinearModel | FoldScores:
         """The model itself if nothing is held out, or else its scores."""
         train, rows = split
-        passages, model = self.passages, self._examples.fit(train, self._most_per_view)
+        pieces = np.flatnonzero(np.isin(self._owners, train))
+        passages, model = self.passages, self._examples.fit(pieces, self._most_per_view)
         if len(rows) == 0:
             return model
         texts, rng = passages.texts.take(rows), np.random.default_rng(0)
@@ -96,11 +101,15 @@ def train(
     *,
     ranked: bool = True,
     most_per_view: int = MOST_PER_VIEW,
+    piece_tokens: int = 2 * PASSAGE_TOKENS,
 ) -> Model:
-    """Fit the identifier and the segmenter, and with `ranked` the paper's n-gram lists."""
+    """Fit the identifier and the segmenter, and with `ranked` the paper's n-gram lists.
+
+    A small `piece_tokens` trains the classifier on pieces of that size, to judge short spans.
+    """
     if len(set(corpus.texts.is_penn)) > 1:
         raise InputError("Some texts have Penn tags and some another tag set; give just one kind.")
-    training = Training(corpus, most_per_view)
+    training = Training(corpus, most_per_view, piece_tokens)
     passages = training.passages
     everything = np.arange(len(passages.classes))
     splits = [(everything, everything[:0]), *passages.splits()]

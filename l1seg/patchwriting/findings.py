@@ -14,6 +14,7 @@ from l1seg.patchwriting.exclusions import is_cited
 from l1seg.patchwriting.matching import Match, Matches
 
 Span = tuple[int, int]
+FINDING_ID = r"[0-9a-f]{12}(?:-\d+)?"
 _VERBATIM_CHANGES = 0.02  # of the words; lets a long copy have a typo
 _CLOSING_MARK = re.compile(r"[.!?]?")
 
@@ -111,24 +112,25 @@ def _of_match(own: Words, other: Words, match: Match, kind: Any) -> Finding:
 
 def findings_of(
     table: pa.Table, row: int, matches: Matches, hints: list[dict[str, Any]], archive: range
-) -> list[tuple[Finding, int | None]]:
-    """A submission's findings in order, each with the row of the document it matches."""
+) -> list[tuple[Finding, str]]:
+    """A submission's findings in order, each with the passage that it matches."""
     if not (matches.sources or matches.classmates or hints):
         return []
-    own, found = Words.of(table, row), list[tuple[Finding, int | None]]()
+    own, found = Words.of(table, row), list[tuple[Finding, str]]()
     others = {m.document: Words.of(table, m.document) for m in matches.sources + matches.classmates}
     explained = np.zeros(len(own.forms), bool) if matches.is_stock is None else matches.is_stock.copy()
     for kind, of_kind in (("source", matches.sources), ("classmate", matches.classmates)):
         for match in of_kind:
             finding = _of_match(own, others[match.document], match, kind)
-            found.append((replace(finding, archived=match.document in archive), match.document))
+            excerpt = others[match.document].text[finding.source_start : finding.source_end]
+            found.append((replace(finding, archived=match.document in archive), excerpt))
             explained[match.pairs[0, 0] : match.pairs[-1, 0] + 1] |= kind == "source"
     for hint in hints:
         start, end, score = hint["start"], hint["end"], hint["score"]
         words = explained[slice(*np.searchsorted(own.starts, [start, end]))]
         if 2 * words.sum() < len(words):  # a hint is for a passage that nothing else explains
             identity, cited = _identity(own, "style", None, start, end), is_cited(own.text, start, end)
-            found.append((Finding(identity, "style", start, end, score, cited=cited), None))
+            found.append((Finding(identity, "style", start, end, score, cited=cited), ""))
     found.sort(key=lambda each: (each[0].start, each[0].kind, each[0].source or ""))
     seen = Counter[str]()
     for place, (finding, other) in enumerate(found):

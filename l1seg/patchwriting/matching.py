@@ -52,7 +52,7 @@ class Collection:
     weights: Array
     bounds: Array
     authors: Array  # (documents,) numbered from 0, or SOURCE or TEMPLATE
-    classmates: bool = True
+    compared: Array  # (documents,) whether a classmate match may point to it
 
     @cached_property
     def _word_authors(self) -> Array:
@@ -86,7 +86,7 @@ class Collection:
 
         sources = _without_overlaps(self._passages(start, weights, SOURCES, True), end - start, 1)
         classmates = []
-        if self.classmates:
+        if self.compared.any():
             for match in sources:  # two students who copy one reading did not copy each other
                 weights[match.pairs[0, 0] : match.pairs[-1, 0] + 1] = -1
             rarity = np.where(fewest >= self._common, 0, np.sqrt(2 / np.maximum(fewest, 2)))
@@ -102,6 +102,8 @@ class Collection:
         if not len(own):
             return []
         documents = np.searchsorted(self.bounds, others, side="right") - 1
+        if not with_sources:
+            own, others, documents = (a[self.compared[documents]] for a in (own, others, documents))
         pieces = defaultdict(list)
         for chain in chains(own, others, documents, weights, thresholds.chain).tolist():
             for piece in self._pieces(start, weights, chain, thresholds.piece):

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from l1seg.corpus.document import Document, Unreadable
 from l1seg.corpus.reading import BATCH_BYTES, Batch, Item, Reader, Unread, batched, read_documents
-from l1seg.corpus.store import DOCUMENT_SCHEMA
+from l1seg.corpus.store import documents_of
 from l1seg.errors import InputError
 from l1seg.model.results import Outcome
 from l1seg.pipelines.runner import Runner, WorkerDied
@@ -30,7 +30,7 @@ def tagged(settings: TagSettings, batch: Batch) -> pa.Table:
         table = batch.part.table()
         if settings in (TagSettings(), TagSettings.of(table.schema.metadata)):
             return table
-        documents = [Document(**row) for row in table.select(DOCUMENT_SCHEMA.names).to_pylist()]
+        documents = documents_of(table)
     else:
         documents = [document for item in batch.items for document in _read(item)]
     from l1seg.tagging.tagger import tag_documents  # a client that only waits needs no spaCy
@@ -98,19 +98,26 @@ class Tally:
                 self.unjudged.append(outcome)
 
     def close(self) -> None:
-        """Report the counts. If nothing at all could be read, the input was bad."""
-        total, failed, skipped = len(self._ids), self.counts["failed"], self.counts["skipped"]
-        if failed == total:
-            if not total:
-                raise InputError("The input holds no documents; check the path.")
-            first = self.unjudged[0]
-            others = f" The other {total - 1} failed too." if total > 1 else ""
+        self.require_any()
+        self.report()
+
+    def require_any(self) -> None:
+        """If nothing at all could be read, the input was bad."""
+        if not self._ids:
+            raise InputError("The input holds no documents; check the path.")
+        if self.counts["failed"] == len(self._ids):
+            first, more = self.unjudged[0], len(self._ids) - 1
+            others = f" The other {more} failed too." if more else ""
             raise InputError(f"{first.id}: {first.reason}.{others}", self.unjudged)
+
+    def report(self, prefix: str = "") -> None:
+        failed, skipped = self.counts["failed"], self.counts["skipped"]
         for outcome in self.unjudged[:_CAUSES_SHOWN]:
             log.warning("%s %s: %s.", outcome.status.capitalize(), outcome.id, outcome.reason)
         if len(self.unjudged) > _CAUSES_SHOWN:
             log.warning("And %d more; --json gives each cause.", len(self.unjudged) - _CAUSES_SHOWN)
-        log.info("%d read, %d skipped, %d failed.", total - failed - skipped, skipped, failed)
+        read = len(self._ids) - failed - skipped
+        log.info("%s%d read, %d skipped, %d failed.", prefix, read, skipped, failed)
 
 
 def outcomes_of(table: pa.Table) -> list[Outcome]:

@@ -87,8 +87,8 @@ def span_features(texts: Texts, l1_probabilities: Array) -> Iterator[Array]:
     roots = np.sqrt(l1_probabilities).astype(np.float32)
     yield _pair_mean(sum(column[:, None] * column[earlier] for column in roots.T))
 
-    for items in (content, Items.alike(texts.tokens), Items.alike(np.where(grammar, words, -1))):
-        yield from _dirichlet_gains(texts, items).transpose(2, 0, 1)
+    for ids in (content.ids, texts.tokens, np.where(grammar, words, -1)):
+        yield from _dirichlet_gains(texts, Items.alike(ids)).transpose(2, 0, 1)
 
 
 def cue_features(texts: Texts) -> csr_array:

@@ -1,0 +1,163 @@
+"""How well `scan` finds what it should, and leaves the rest: python -m benchmarks.patchwriting DATA
+
+With `development` after DATA, only the texts that thresholds may be set on are used.
+"""
+
+import csv
+import random
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+import l1seg
+from benchmarks.data import records, sentences
+from l1seg.corpus.lexicon import word_ranks
+from recipes.style import is_held_out
+
+
+def scan(essays, **options):
+    with tempfile.TemporaryDirectory() as out:
+        return l1seg.scan(essays, out, **options)
+
+
+def of_kind(result, kind):
+    return [finding for finding in result.findings if finding.kind == kind]
+
+
+def edited(text, share, rng):
+    """Change `share` of the words: swap for another as common, inflect, add, drop or reorder."""
+    ranks, words = word_ranks(), text.split()
+    listed = list(ranks)
+    for at in sorted(rng.sample(range(len(words)), round(share * len(words))), reverse=True):
+        other = listed[min(len(listed) - 1, int(ranks.get(words[at].lower(), 5000) * rng.uniform(0.5, 2)))]
+        edit = rng.choice(["swap", "swap", "inflect", "add", "drop", "reorder"])
+        words[at : at + 1 + (edit == "reorder")] = {
+            "swap": [other],
+            "inflect": [words[at][:-1] if words[at].endswith("s") else words[at] + "s"],
+            "add": [words[at], other],
+            "drop": [],
+            "reorder": words[at : at + 2][::-1],
+        }[edit]
+    return " ".join(words)
+
+
+def with_insertions(hosts, donors, rng, share=0.0):
+    """Each host with 2 to 4 sentences from its donor, and where they stand."""
+    essays, spans = [], []
+    for number, (host, donor) in enumerate(zip(hosts, donors, strict=True)):
+        own = sentences(host["text"])
+        pool = sentences(donor["text"].translate(str.maketrans("", "", '"“”‘')))
+        count, at = min(len(pool), rng.randint(2, 4)), rng.randint(1, len(own))
+        first = rng.randint(0, len(pool) - count)
+        passage = edited(" ".join(pool[first : first + count]), share, rng)
+        before = " ".join(own[:at]) + " "
+        essays.append({"id": str(number), "text": f"{before}{passage} {' '.join(own[at:])}"})
+        spans.append(range(len(before), len(before) + len(passage)))
+    return essays, spans
+
+
+def characters(findings):
+    return {at for finding in findings for at in range(finding.start, finding.end)}
+
+
+def source_insertions(hosts, sources, rng):
+    for share in (0, 0.1, 0.2, 0.3):
+        essays, spans = with_insertions(hosts, rng.choices(sources, k=len(hosts)), rng, share)
+        found = [characters(of_kind(r, "source")) for r in scan(essays, sources=sources, classmates=False)]
+        both = sum(len(each & set(span)) for each, span in zip(found, spans, strict=True))
+        f1 = 2 * both / (sum(map(len, found)) + sum(map(len, spans)))
+        print(f"source, {share:.0%} of words changed: character F1 {f1:.3f} on {len(hosts)} essays")
+
+
+def short_answers(data):
+    from copydetect import CodeFingerprint, compare_files
+
+    folder = data / "short-answers"
+    with open(folder / "labels.csv") as file:
+        labels = {row["file"]: row for row in csv.DictReader(file)}
+    counts = defaultdict(lambda: np.zeros(3, int))
+    for result in scan(folder / "answers", sources=folder / "sources"):
+        row = labels[result.id]
+        paths = folder / "answers" / result.id, folder / f"sources/orig_task{row['task']}.txt"
+        prints = [CodeFingerprint(str(path), 25, 1, filter=False, encoding="latin-1") for path in paths]
+        peer = compare_files(*prints)[1][0] > 0.33  # its default noise and display thresholds
+        counts[row["category"]] += [1, bool(of_kind(result, "source")), peer]
+    for category, (total, ours, peer) in sorted(counts.items()):
+        print(f"short answers, {category}: l1seg flags {ours} of {total}, copydetect {peer}")
+
+
+def classmates(essays, show):
+    by_prompt = defaultdict(list)
+    for essay in essays:
+        by_prompt[essay["prompt"]].append(essay)
+    flagged = 0
+    for group in by_prompt.values():
+        for essay, result in zip(group, scan(group), strict=True):
+            flagged += bool(found := of_kind(result, "classmate"))
+            for finding in found[:show]:
+                print(f"  {result.id} ~ {finding.source}: {essay['text'][finding.start : finding.end][:300]!r}")
+    print(f"classmate: {flagged} of {len(essays)} untouched essays in {len(by_prompt)} classes")
+
+
+def style(hosts, untouched, articles, speeches, rng):
+    def hinted(essays):
+        return [of_kind(result, "style") for result in scan(essays, classmates=False)]
+
+    def recall(name, hosts, donors, share=0.0):
+        essays, spans = with_insertions(hosts, donors, rng, share)
+        hits = [bool(characters(h) & set(s)) for h, s in zip(hinted(essays), spans, strict=True)]
+        print(f"style, {name}: hint on {np.mean(hits):.1%} of {len(hits)}")
+
+    published = rng.choices(articles, k=len(hosts))
+    recall("published sentences", hosts, published)
+    recall("the same with 10% of words changed", hosts, published, 0.1)
+    others = [rng.choice([h for h in hosts if h["prompt"] != host["prompt"]]) for host in hosts]
+    recall("off-topic sentences by another learner", hosts, others)
+    natives = {speech["prompt"]: speech for speech in speeches if speech["l1"] == "English"}
+    foreign = [s for s in speeches if s["l1"] != "English" and s["prompt"] in natives]
+    recall("native sentences in a non-native speech", foreign, [natives[s["prompt"]] for s in foreign])
+
+    for corpus, (essays, keys) in untouched.items():
+        groups = defaultdict(list)
+        for essay, hints in zip(essays, hinted(essays), strict=True):
+            for group in ("all", *(key(essay) for key in keys)):
+                groups[group].append(bool(hints))
+        for group, flags in sorted(groups.items()):
+            print(f"style, untouched {corpus}, {group}: hint on {np.mean(flags):.1%} of {len(flags)}")
+
+
+def main(data, development=False):
+    rng = random.Random(int(development))
+
+    def half(rows):
+        return rows[int(development) :: 2]
+
+    def held_out(corpus):
+        return [row for row in records(data, corpus) if is_held_out(corpus, row)]
+
+    def nativeness(row):
+        return "native" if row["l1"] == "English" else "non-native"
+
+    pelic = [row for row in records(data, "pelic") if (row["fold"] < 4) == development]
+    ellipse = records(data, "ellipse")
+    prompts = half(sorted({row["prompt"] for row in ellipse}))
+    source_insertions(pelic[:400], half(records(data, "onestop")), rng)
+    classmates([row for row in ellipse if row["prompt"] in prompts], show=1)
+    debates = half(sorted({row["prompt"] for row in held_out("europarl")}))
+    speeches = [row for row in held_out("europarl") if row["prompt"] in debates]
+    untouched = {
+        "PELIC": (pelic, [lambda row: row["l1"], lambda row: f"level {row['proficiency']}"]),
+        "ELLIPSE": (half(held_out("ellipse")), [lambda row: f"score {row['proficiency'][0]}"]),
+        "MICUSP": (half(held_out("micusp")), [nativeness]),
+        "Europarl": (speeches, [nativeness]),
+    }
+    style(pelic, untouched, half(held_out("onestop")), speeches, rng)
+    if not development:
+        short_answers(data)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), "development" in sys.argv[2:])

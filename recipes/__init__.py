@@ -1,0 +1,1 @@
+"""How the data shipped in `l1seg/data` is made."""
