@@ -1,6 +1,7 @@
 """The measuring corpora, and larger ones made from their sentences."""
 
 import gzip
+import itertools
 import json
 import random
 import re
@@ -13,7 +14,11 @@ def records(data, name):
 
 
 def sentences(text):
-    return [" ".join(each.split()) for each in re.split(r"(?<=[.!?])\s+(?=[A-Z“\"])", text) if each.strip()]
+    return [
+        " ".join(each.split())
+        for each in re.split(r"(?<=[.!?])\s+(?=[A-Z“\"])", text)
+        if each.strip()
+    ]
 
 
 def write_jsonl(path, rows):
@@ -28,10 +33,12 @@ def recombined(data, count, words=350, seed=0):
     Each text is a walk over the corpora's word pairs, so texts do not repeat each other.
     """
     rng, following = random.Random(seed), [{} for _ in range(11)]
-    texts = [row["text"] for name in ("ellipse", "pelic", "europarl") for row in records(data, name)]
+    texts = [
+        row["text"] for name in ("ellipse", "pelic", "europarl") for row in records(data, name)
+    ]
     for number, text in enumerate(texts):
         tokens = text.split()
-        for word, after in zip(tokens, tokens[1:], strict=False):
+        for word, after in itertools.pairwise(tokens):
             following[number % 11].setdefault(word, []).append(after)
     for number in range(count):
         table, text = following[number % 11], ["The"]

@@ -7,8 +7,8 @@ import numpy as np
 import ruptures
 from scipy.special import gammaln
 
-from l1seg.evaluation.metrics import window_errors
 from l1seg.evaluation.grids import PAIRS, blocks
+from l1seg.evaluation.metrics import window_errors
 from l1seg.segmentation.priors import Priors
 from l1seg.segmentation.scores import Bags
 

@@ -32,7 +32,9 @@ def edited(text, share, rng):
     ranks, words = word_ranks(), text.split()
     listed = list(ranks)
     for at in sorted(rng.sample(range(len(words)), round(share * len(words))), reverse=True):
-        other = listed[min(len(listed) - 1, int(ranks.get(words[at].lower(), 5000) * rng.uniform(0.5, 2)))]
+        other = listed[
+            min(len(listed) - 1, int(ranks.get(words[at].lower(), 5000) * rng.uniform(0.5, 2)))
+        ]
         edit = rng.choice(["swap", "swap", "inflect", "add", "drop", "reorder"])
         words[at : at + 1 + (edit == "reorder")] = {
             "swap": [other],
@@ -66,7 +68,10 @@ def characters(findings):
 def source_insertions(hosts, sources, rng):
     for share in (0, 0.1, 0.2, 0.3):
         essays, spans = with_insertions(hosts, rng.choices(sources, k=len(hosts)), rng, share)
-        found = [characters(of_kind(r, "source")) for r in scan(essays, sources=sources, classmates=False)]
+        found = [
+            characters(of_kind(r, "source"))
+            for r in scan(essays, sources=sources, classmates=False)
+        ]
         both = sum(len(each & set(span)) for each, span in zip(found, spans, strict=True))
         f1 = 2 * both / (sum(map(len, found)) + sum(map(len, spans)))
         print(f"source, {share:.0%} of words changed: character F1 {f1:.3f} on {len(hosts)} essays")
@@ -82,7 +87,9 @@ def short_answers(data):
     for result in scan(folder / "answers", sources=folder / "sources"):
         row = labels[result.id]
         paths = folder / "answers" / result.id, folder / f"sources/orig_task{row['task']}.txt"
-        prints = [CodeFingerprint(str(path), 25, 1, filter=False, encoding="latin-1") for path in paths]
+        prints = [
+            CodeFingerprint(str(path), 25, 1, filter=False, encoding="latin-1") for path in paths
+        ]
         peer = compare_files(*prints)[1][0] > 0.33  # its default noise and display thresholds
         counts[row["category"]] += [1, bool(of_kind(result, "source")), peer]
     for category, (total, ours, peer) in sorted(counts.items()):
@@ -98,8 +105,21 @@ def classmates(essays, show):
         for essay, result in zip(group, scan(group), strict=True):
             flagged += bool(found := of_kind(result, "classmate"))
             for finding in found[:show]:
-                print(f"  {result.id} ~ {finding.source}: {essay['text'][finding.start : finding.end][:300]!r}")
+                passage = essay["text"][finding.start : finding.end]
+                print(f"  {result.id} ~ {finding.source}: {passage[:300]!r}")
     print(f"classmate: {flagged} of {len(essays)} untouched essays in {len(by_prompt)} classes")
+
+
+def classmate_insertions(essays, rng):
+    for share in (0, 0.3):
+        hits = []
+        for prompt in sorted({essay["prompt"] for essay in essays}):
+            group = [essay for essay in essays if essay["prompt"] == prompt]
+            count = len(group) // 5
+            copies, spans = with_insertions(group[:count], group[count : 2 * count], rng, share)
+            for result, span in zip(scan(copies + group[count:]), spans, strict=False):
+                hits.append(bool(characters(of_kind(result, "classmate")) & set(span)))
+        print(f"classmate, {share:.0%} of words changed: {np.mean(hits):.1%} of {len(hits)} found")
 
 
 def style(hosts, untouched, articles, speeches, rng):
@@ -118,7 +138,9 @@ def style(hosts, untouched, articles, speeches, rng):
     recall("off-topic sentences by another learner", hosts, others)
     natives = {speech["prompt"]: speech for speech in speeches if speech["l1"] == "English"}
     foreign = [s for s in speeches if s["l1"] != "English" and s["prompt"] in natives]
-    recall("native sentences in a non-native speech", foreign, [natives[s["prompt"]] for s in foreign])
+    recall(
+        "native sentences in a non-native speech", foreign, [natives[s["prompt"]] for s in foreign]
+    )
 
     for corpus, (essays, keys) in untouched.items():
         groups = defaultdict(list)
@@ -126,7 +148,9 @@ def style(hosts, untouched, articles, speeches, rng):
             for group in ("all", *(key(essay) for key in keys)):
                 groups[group].append(bool(hints))
         for group, flags in sorted(groups.items()):
-            print(f"style, untouched {corpus}, {group}: hint on {np.mean(flags):.1%} of {len(flags)}")
+            print(
+                f"style, untouched {corpus}, {group}: hint on {np.mean(flags):.1%} of {len(flags)}"
+            )
 
 
 def main(data, development=False):
@@ -145,7 +169,9 @@ def main(data, development=False):
     ellipse = records(data, "ellipse")
     prompts = half(sorted({row["prompt"] for row in ellipse}))
     source_insertions(pelic[:400], half(records(data, "onestop")), rng)
-    classmates([row for row in ellipse if row["prompt"] in prompts], show=1)
+    classes = [row for row in ellipse if row["prompt"] in prompts]
+    classmates(classes, show=1)
+    classmate_insertions(classes, rng)
     debates = half(sorted({row["prompt"] for row in held_out("europarl")}))
     speeches = [row for row in held_out("europarl") if row["prompt"] in debates]
     untouched = {

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from l1seg.jobs import run as run
 
 _COMMANDS = ("demo", "experiment", "identify", "scan", "segment", "tag", "train")
-__all__ = ["InputError", "RunError", "run", *_COMMANDS]  # noqa: PLE0604
+__all__ = ["InputError", "RunError", "run", *_COMMANDS]
 
 
 def __getattr__(name: str) -> Any:

@@ -37,7 +37,8 @@ Explain = Annotated[bool, _option("Add the n-grams behind each decision.", "--ex
 def _common(
     as_json: Annotated[bool, _option("Print one JSON line for each document.", "--json")] = False,
     column: Annotated[
-        list[str] | None, _option("Name a column, as in text=essay.", panel=_INPUT, metavar="FIELD=NAME")
+        list[str] | None,
+        _option("Name a column, as in text=essay.", panel=_INPUT, metavar="FIELD=NAME"),
     ] = None,
     sentences: Annotated[
         choices.SentenceMode, _option("lines: each line is one sentence.", panel=_INPUT)
@@ -167,7 +168,8 @@ def segment(
     tagset: Annotated[choices.Tagset, _option("claws2 is CLAWS2-like.", panel=_PAPER)] = "claws2",
     ngram: Annotated[int, _option("The length of tag n-grams, 1 to 3.", panel=_PAPER)] = 3,
     overlap: Annotated[
-        choices.Overlap, _option("resolve: the heavier of two overlapping n-grams wins.", panel=_PAPER)
+        choices.Overlap,
+        _option("resolve: the heavier of two overlapping n-grams wins.", panel=_PAPER),
     ] = "keep",
     either_first: Annotated[
         bool, _option("Let asymp try each label first.", "--either-first", panel=_PAPER)

@@ -21,6 +21,8 @@ def is_storage_error(error: BaseException) -> bool:
     """Trouble with reaching remote storage, which says nothing about any one file."""
     remote = type(error).__module__.startswith(("botocore", "aiobotocore", "aiohttp"))
     cause = error.__cause__
-    return remote or isinstance(error, ConnectionError | TimeoutError) or (
-        cause is not None and is_storage_error(cause)
+    return (
+        remote
+        or isinstance(error, ConnectionError | TimeoutError)
+        or (cause is not None and is_storage_error(cause))
     )

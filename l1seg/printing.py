@@ -28,10 +28,23 @@ def print_result(command: str, options: dict[str, Any], result: Any, as_json: bo
 
 def _records(command: str, options: dict[str, Any], result: Any) -> Iterator[dict[str, Any]]:
     if command == "tag":
-        keys = ("id", "status", "reason", "tokens", "tags", "token_starts", "token_ends", "sentence_starts")
+        keys = (
+            "id",
+            "status",
+            "reason",
+            "tokens",
+            "tags",
+            "token_starts",
+            "token_ends",
+            "sentence_starts",
+        )
         yield from ({key: row[key] for key in keys} for row in result)
     elif command == "train":
-        yield {"model": str(options["out"]), "labels": result.labels, "calibrated": result.calibrated}
+        yield {
+            "model": str(options["out"]),
+            "labels": result.labels,
+            "calibrated": result.calibrated,
+        }
     elif command in ("experiment", "demo"):
         yield {"report": result.report}
     else:

@@ -10,7 +10,9 @@ import l1seg
 
 
 @Language.factory(
-    "l1seg", default_config={"model": None, "spans_key": "l1seg", "options": {}}, assigns=["doc.spans"]
+    "l1seg",
+    default_config={"model": None, "spans_key": "l1seg", "options": {}},
+    assigns=["doc.spans"],
 )
 def make_segmenter(
     nlp: Language, name: str, model: str | None, spans_key: str, options: dict[str, Any]
@@ -31,7 +33,9 @@ def make_segmenter(
             for each in segments
         ]
         attrs = {"scores": [each.confidence for each in segments]}
-        doc.spans[spans_key] = SpanGroup(doc, name=spans_key, attrs=attrs, spans=spans)
+        doc.spans[spans_key] = SpanGroup(
+            doc, name=spans_key, attrs=attrs, spans=[*filter(None, spans)]
+        )
         return doc
 
     return add_spans

@@ -14,14 +14,42 @@ OUT = Path(__file__).parents[1] / "l1seg/data/example"
 
 # For each prompt: things, activities and places.
 TOPICS = {
-    "travel": ("train ticket suitcase map journey hotel", "visit book pack explore", "station airport city"),
-    "food": ("meal recipe soup salad dinner dish", "cook taste share prepare", "kitchen market restaurant"),
-    "school": ("lesson exam book project question essay", "study read discuss finish", "library classroom college"),
+    "travel": (
+        "train ticket suitcase map journey hotel",
+        "visit book pack explore",
+        "station airport city",
+    ),
+    "food": (
+        "meal recipe soup salad dinner dish",
+        "cook taste share prepare",
+        "kitchen market restaurant",
+    ),
+    "school": (
+        "lesson exam book project question essay",
+        "study read discuss finish",
+        "library classroom college",
+    ),
     "sport": ("game ball race team match medal", "watch win enjoy practise", "park stadium gym"),
-    "music": ("song guitar concert album drum melody", "play hear record learn", "theatre studio hall"),
-    "work": ("job report plan meeting task contract", "start change manage check", "office factory company"),
-    "nature": ("tree river flower bird garden trail", "protect find paint describe", "forest village valley"),
-    "phones": ("phone message photo program screen website", "use open send compare", "shop bus cafe"),
+    "music": (
+        "song guitar concert album drum melody",
+        "play hear record learn",
+        "theatre studio hall",
+    ),
+    "work": (
+        "job report plan meeting task contract",
+        "start change manage check",
+        "office factory company",
+    ),
+    "nature": (
+        "tree river flower bird garden trail",
+        "protect find paint describe",
+        "forest village valley",
+    ),
+    "phones": (
+        "phone message photo program screen website",
+        "use open send compare",
+        "shop bus cafe",
+    ),
 }
 PEOPLE = "friend brother sister teacher neighbour cousin classmate uncle".split()
 QUALITIES = "good new simple useful small cheap difficult popular strange quiet modern long".split()
@@ -29,7 +57,9 @@ REASONS = (
     "it saves time|it is not expensive|people need a rest|we can learn a lot|it makes me happy|"
     "life is very busy|nobody likes to wait|it brings people together"
 ).split("|")
-TIMES = "every week|in the morning|after class|on Sunday|in summer|at night|twice a month".split("|")
+TIMES = "every week|in the morning|after class|on Sunday|in summer|at night|twice a month".split(
+    "|"
+)
 SHARED = [
     "I like to {do} a {quality} {thing} {time}.",
     "My {person} wants to {do} the {thing} in the {place}.",
@@ -97,7 +127,7 @@ SHARED_BY_TWO = (
 # One essay for each student, with a place for a borrowed passage.
 CLASS = {
     "student-1": (
-        "I like travel very much because I can see new place. Last year I go to the capital with my "
+        "I like travel very much because I can see new place. Last year I go to the city with my "
         "brother and we stay there five day. The train was slow but it was cheap for us.",
         COPIED,
         "So I think train is better than plane. Next time I want try to sleep in the train.",
@@ -112,7 +142,7 @@ CLASS = {
         "When I was child I was afraid of airplane. My mother always say it is safe but I dont "
         "believe her. Now I am not afraid any more and I want to go many country with my friends.",
         UNSOURCED,
-        "I think we should be nice to the people who live there. It is their home and we are guest.",
+        "I think we should be nice to the people who live there. It is their home, we are guest.",
     ),
     "student-4": (
         "Travel is not always fun, sometimes there is big problem.",
@@ -141,7 +171,11 @@ def sentence(rng, l1, prompt, favourites):
 
     def fill(slot):
         choices = slots[slot[1]]
-        return favourites.setdefault(slot[1], rng.choice(choices)) if rng.random() < 0.4 else rng.choice(choices)
+        return (
+            favourites.setdefault(slot[1], rng.choice(choices))
+            if rng.random() < 0.4
+            else rng.choice(choices)
+        )
 
     text = re.sub(r"\{(\w+)\}", fill, template)
     return text[0].upper() + text[1:]
@@ -170,7 +204,9 @@ def main():
     files = {"essays.jsonl.gz": gzip.compress(lines.encode(), mtime=0)}
     texts = {"generated-mixed.txt": mixed, "readings/night-trains.txt": READING.strip()}
     texts |= {f"class/{name}.txt": "\n\n".join(parts) for name, parts in CLASS.items()}
-    for name, data in (files | {name: f"{text}\n".encode() for name, text in texts.items()}).items():
+    for name, data in (
+        files | {name: f"{text}\n".encode() for name, text in texts.items()}
+    ).items():
         (OUT / name).parent.mkdir(parents=True, exist_ok=True)
         (OUT / name).write_bytes(data)
 

@@ -7,6 +7,7 @@ import gzip
 import re
 import sys
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from l1seg.model.training import train
 from l1seg.nli.passages import passage_bounds
 from l1seg.pipelines.documents import gather
 from l1seg.pipelines.runner import Runner
+from l1seg.segmentation.auto import Caution
 from l1seg.tagging.settings import TagSettings
 from l1seg.tagging.texts import Texts
 
@@ -32,8 +34,8 @@ SOURCES = {
     "ewt answers|reviews": ("learner", 100_000),
     "onestop": ("published", 100_000),
     "ewt weblog": ("published", 50_000),
-    "micusp": ("published", 130_000),
-    "europarl": ("published", 50_000),
+    "micusp": ("published", 200_000),
+    "europarl": ("published", 110_000),
     "novels": ("published", 30_000),
 }
 
@@ -41,7 +43,9 @@ SOURCES = {
 def is_held_out(corpus, record):
     """By prompt for ELLIPSE, and by writer or article elsewhere."""
     key = record["prompt"] if corpus == "ellipse" else record.get("author") or record["id"]
-    return corpus in ("ellipse", "onestop", "micusp", "europarl") and zlib.crc32(key.encode()) % 3 == 0
+    return (
+        corpus in ("ellipse", "onestop", "micusp", "europarl") and zlib.crc32(key.encode()) % 3 == 0
+    )
 
 
 def inputs(data, corpus):
@@ -54,20 +58,32 @@ def inputs(data, corpus):
     return [{"text": " ".join(found[at : at + 20])} for at in range(0, len(found), 20)]
 
 
+def wary(model):
+    """Most learners write more fluently than ELLIPSE's pupils, so lean towards "learner"."""
+    spans = model.identifier.span_calibration
+    spans = spans._replace(drift=spans.drift + np.array([0.7, -0.7]))
+    identifier = replace(model.identifier, span_calibration=spans)
+    return replace(model, identifier=identifier, caution=Caution(-0.8, 1.0), calibrated=False)
+
+
 def main(data):
     rng, tables, budgets = np.random.default_rng(0), [], []
     with Runner(workers=2) as runner:
         for corpus, (label, budget) in SOURCES.items():
             table, _ = gather(runner, Reader(inputs(data, corpus)), TagSettings())
             kept = [
-                not is_held_out(corpus, row) and (corpus == "novels" or row["l1"] in (None, "English"))
+                not is_held_out(corpus, row)
+                and (corpus == "novels" or row["l1"] in (None, "English"))
                 for row in table.select(["id", "l1", "prompt", "author"]).to_pylist()
             ]
             tables.append(table.filter(kept))
             budgets.append((corpus, label, budget))
         rows = pa.concat_tables(tables).select(["id", "prompt", "author"]).to_pylist()
         texts = Texts.from_table(pa.concat_tables(tables))
-        bounds = passage_bounds(texts, PASSAGE_TOKENS)
+        # Borrowed passages are short, so the segmenter must meet short spans as well as essays.
+        short = passage_bounds(texts, 100)
+        short = short[(np.searchsorted(texts.text_bounds, short) + short // 200) % 2 == 0]
+        bounds = np.union1d(passage_bounds(texts, PASSAGE_TOKENS), short)
         owners = row_of(texts.text_bounds)[bounds[:-1]]
         corpus_of = row_of(bounds_of([len(table) for table in tables]))[owners]
         chosen, described = [], {"l1": [], "prompt": [], "author": []}
@@ -86,7 +102,7 @@ def main(data):
         )
     folder = Folder(storage.BUILT_IN)
     storage.claim(folder)
-    storage.save(model, folder)
+    storage.save(wary(model), folder)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ from l1seg.options import SentenceMode, TokenMode
 from l1seg.pipelines.runner import Runner
 from l1seg.tagging.settings import TagSettings
 
-Parameters, Result = ParamSpec("Parameters"), TypeVar("Result")
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
 
 
 def _listed(value: Any) -> Any:
@@ -26,7 +27,9 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, int | float) else value
 
 
-Location = Annotated[str | os.PathLike, BeforeValidator(lambda v: os.fspath(v) if isinstance(v, os.PathLike) else v)]
+Location = Annotated[
+    str | os.PathLike, BeforeValidator(lambda v: os.fspath(v) if isinstance(v, os.PathLike) else v)
+]
 """A local path or an fsspec URL."""
 Commas = BeforeValidator(_listed)
 """Lets a list be given as "a,b" or as one number."""
@@ -61,14 +64,16 @@ def runner_for(common: Common) -> Runner:
 def output_folder(out: Location, *readers: Reader) -> Folder:
     folder = Folder(out)
     if any(folder.root in reader.roots for reader in readers):
-        raise InputError(f"{folder.url} is an input; give another folder, or one inside it, as --out.")
+        raise InputError(
+            f"{folder.url} is an input; give another folder, or one inside it, as --out."
+        )
     return folder
 
 
 def command(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Check the options against the signature, for the command line, job files and Python alike."""
-    checked = validate_call(function, config=ConfigDict(arbitrary_types_allowed=True))
-    names = [*inspect.signature(function).parameters][:-1] + [*Common.__annotations__]
+    checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)
+    names = [*list(inspect.signature(function).parameters)[:-1], *Common.__annotations__]
 
     @functools.wraps(function)
     def wrapper(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
@@ -90,5 +95,4 @@ def _explain(command_name: str, names: list[str], error: ValidationError) -> str
         return f"{command_name} has no option {name!r}; {fix}"
     if "missing" in problem["type"] and len(problem["loc"]) == 1:
         return f"{command_name} needs {name!r}; add it."
-    where = ".".join([name, *(part for part in problem["loc"][1:] if str(part).isidentifier())])  # type: ignore[list-item]
-    return f"{where} cannot be {str(problem['input'])[:60]!r}: {problem['msg']}."
+    return f"{name} cannot be {str(problem['input'])[:60]!r}: {problem['msg']}."

@@ -28,7 +28,9 @@ def demo(out: Location = "l1seg-demo", **common: Unpack[Common]) -> Demo:
     log.info("The example is generated. The first run also compiles the kernels.")
     corpus = l1seg.tag(EXAMPLE / "essays.jsonl.gz", folder.url_of("corpus"), **common)
     model = l1seg.train(corpus, folder.url_of("model"), **common)
-    l1seg.segment(EXAMPLE / "generated-mixed.txt", model, html=folder.url_of("segments.html"), **common)
+    l1seg.segment(
+        EXAMPLE / "generated-mixed.txt", model, html=folder.url_of("segments.html"), **common
+    )
     l1seg.experiment(corpus, folder.url_of("experiment"), composites=["trimmed"], **common)
     l1seg.scan(EXAMPLE / "class", folder.url_of("scan"), sources=EXAMPLE / "readings", **common)
     folder.write("index.html", render("demo.html"))

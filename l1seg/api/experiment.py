@@ -9,7 +9,16 @@ import pandas as pd
 from pydantic import Field, NonNegativeInt
 
 from l1seg import __version__
-from l1seg.api.common import Commas, Common, Location, command, output_folder, reader_for, runner_for, settings_for
+from l1seg.api.common import (
+    Commas,
+    Common,
+    Location,
+    command,
+    output_folder,
+    reader_for,
+    runner_for,
+    settings_for,
+)
 from l1seg.corpus.reading import Inputs
 from l1seg.errors import InputError
 from l1seg.model.labelled import Labelled
@@ -40,7 +49,11 @@ def experiment(
     inputs: Inputs,
     out: Location,
     *,
-    studies: Annotated[Sequence[Study], Commas, Field(min_length=1)] = ("paper", "auto", "identify"),
+    studies: Annotated[Sequence[Study], Commas, Field(min_length=1)] = (
+        "paper",
+        "auto",
+        "identify",
+    ),
     protocol: Protocol = "strict",
     segments: Annotated[int, Field(ge=2)] = 5,
     composites: Annotated[Sequence[Literal["trimmed", "whole"]], Commas] = (),

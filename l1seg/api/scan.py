@@ -6,7 +6,15 @@ from typing import Annotated, Unpack
 
 from pydantic import InstanceOf
 
-from l1seg.api.common import Commas, Common, Location, command, output_folder, runner_for, settings_for
+from l1seg.api.common import (
+    Commas,
+    Common,
+    Location,
+    command,
+    output_folder,
+    runner_for,
+    settings_for,
+)
 from l1seg.corpus.reading import Inputs, Reader
 from l1seg.errors import InputError
 from l1seg.model import storage
@@ -52,12 +60,16 @@ def scan(
         }
         output = output_folder(out, *readers.values())
         # An emptied folder must still empty the report that was made from it.
-        readers["submission"] = Reader(folder, common.get("column"), may_be_empty=output.exists(INDEX))
+        readers["submission"] = Reader(
+            folder, common.get("column"), may_be_empty=output.exists(INDEX)
+        )
         output_folder(out, readers["submission"])
         Reader.keep_apart(readers.values())
         with locked(output):
             state = ScanState(output)
             work = Scan(runner, state, readers, classmates, state.dismissed(dismiss))
-            results = ScanResults(work.run(settings_for(common), Preparing(style), style.fingerprint()))
+            results = ScanResults(
+                work.run(settings_for(common), Preparing(style), style.fingerprint())
+            )
     results.report = output.url_of(INDEX)
     return results

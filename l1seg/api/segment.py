@@ -50,7 +50,9 @@ def segment(
         reader.refuse_to_overwrite(html)
     with runner_for(common) as runner:
         prepare(runner, reader, effort=4)
-        results = Segmentations(judge(runner, reader, settings_for(common), segmenting, "Segmenting"))
+        results = Segmentations(
+            judge(runner, reader, settings_for(common), segmenting, "Segmenting")
+        )
     if html:
         write_file(html, results.to_html().encode())
     return results

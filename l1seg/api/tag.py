@@ -2,7 +2,15 @@
 
 from typing import Unpack
 
-from l1seg.api.common import Common, Location, command, output_folder, reader_for, runner_for, settings_for
+from l1seg.api.common import (
+    Common,
+    Location,
+    command,
+    output_folder,
+    reader_for,
+    runner_for,
+    settings_for,
+)
 from l1seg.corpus.reading import Inputs
 from l1seg.corpus.store import Corpus
 from l1seg.pipelines.documents import prepare

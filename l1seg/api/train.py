@@ -4,7 +4,16 @@ import logging
 from dataclasses import replace
 from typing import Annotated, Unpack
 
-from l1seg.api.common import Commas, Common, Location, command, output_folder, reader_for, runner_for, settings_for
+from l1seg.api.common import (
+    Commas,
+    Common,
+    Location,
+    command,
+    output_folder,
+    reader_for,
+    runner_for,
+    settings_for,
+)
 from l1seg.corpus.reading import Inputs
 from l1seg.errors import InputError
 from l1seg.model import storage, training

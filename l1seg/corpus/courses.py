@@ -26,13 +26,13 @@ def authors(ids: Iterable[str]) -> dict[str, str]:
             attempts[match["folder"]][id_] = match["head"]
         elif match := _MOODLE.match(id_) or _CANVAS.match(id_):
             named[match["folder"], match["name"]][id_] = match["number"]
-    found = {}
+    found: dict[str, str] = {}
     for (_, name), numbers in named.items():
         namesakes = len(set(numbers.values())) > 1
         found |= {id_: f"{name} ({n})" if namesakes else name for id_, n in numbers.items()}
     for heads in attempts.values():
         # Both the assignment and the user may hold underscores; the assignment is what all share.
-        assignment = os.path.commonprefix(list(heads.values())).rfind("_") + 1
+        assignment = os.path.commonprefix(list(heads.values())).rfind("_") + 1  # noqa: RUF071
         for id_, head in heads.items():
             found[id_] = head[assignment:] if assignment else head.rpartition("_")[2]
     return found

@@ -61,7 +61,9 @@ def list_files(url: str) -> list[File]:
     else:
         root = re.split(r"[*?\[]", path)[0].rpartition("/")[0]
         found = {}
-        for match, info in (fs.glob(path, detail=True) if re.search(r"[*?\[]", path) else {}).items():
+        for match, info in (
+            fs.glob(path, detail=True) if re.search(r"[*?\[]", path) else {}
+        ).items():
             found |= _walk(fs, match) if info["type"] == "directory" else {match: info}
         if not found:
             raise InputError(f"{url} does not exist; check the path.")

@@ -121,7 +121,9 @@ class Folder:
                 "Check the path, or make it again."
             ) from None
         except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{self.url_of(MANIFEST)} is damaged; make the {kind} again.") from error
+            raise InputError(
+                f"{self.url_of(MANIFEST)} is damaged; make the {kind} again."
+            ) from error
         if found_kind != kind:
             raise InputError(f"{self.url} is an l1seg {found_kind}, not a {kind}; check the path.")
         if found_version > version:

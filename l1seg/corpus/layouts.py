@@ -35,9 +35,7 @@ class Layout:
         self._used: set[str] = set()
         paths = {file.path for file in files}
         texts = [
-            file
-            for file in files
-            if len(files) == 1 or not self._read_labels(file, columns, paths)
+            file for file in files if len(files) == 1 or not self._read_labels(file, columns, paths)
         ]
         self.files = self._ets_essays(texts) or texts
         self.has_tables = bool(self._unused)
@@ -47,7 +45,7 @@ class Layout:
     def describe(self, document: Document, path: str = "") -> Document:
         """`document` with its blank fields filled in."""
         name = posixpath.basename(document.id)
-        known = {"author": self._authors.get(document.id)}
+        known: dict[str, Any] = {"author": self._authors.get(document.id)}
         for key in (posixpath.splitext(name)[0], name, document.id):
             if key in self._by_name:
                 known |= self._by_name[key]

@@ -98,7 +98,9 @@ def batched(items: Iterable[Item | Part]) -> Iterator[Batch]:
 class Reader:
     """Lists the inputs at once, so that a wrong path fails early, and then streams them."""
 
-    def __init__(self, inputs: Inputs, column: Mapping[str, str] | None = None, may_be_empty: bool = False) -> None:
+    def __init__(
+        self, inputs: Inputs, column: Mapping[str, str] | None = None, may_be_empty: bool = False
+    ) -> None:
         self._columns = Columns(column or {})
         self._corpora: list[Corpus] = []
         self._in_memory: list[Any] = []
@@ -112,7 +114,9 @@ class Reader:
             files += self._add(given)
         repeated = Counter(file.id for file in files)
         files = [
-            replace(file, id=file.path) if repeated[file.id] > 1 and file.path in self.roots else file
+            replace(file, id=file.path)
+            if repeated[file.id] > 1 and file.path in self.roots
+            else file
             for file in files
         ]
         self.size += sum(file.size * (3 if file.id.endswith(".gz") else 1) for file in files)
@@ -147,7 +151,9 @@ class Reader:
         for outer, inner in permutations(readers, 2):
             if shared := set(outer.roots) & set(inner.roots):
                 raise InputError(f"{min(shared)} is given twice; give each folder one role.")
-            nested = tuple(f"{a}/" for a in inner.roots for b in outer.roots if a.startswith(f"{b}/"))
+            nested = tuple(
+                f"{a}/" for a in inner.roots for b in outer.roots if a.startswith(f"{b}/")
+            )
             files = outer._layout.files
             files[:] = [file for file in files if not f"{file.path}/".startswith(nested)]
 
@@ -204,7 +210,7 @@ class Reader:
                 raise InputError(f"Cannot read the records: {cause}.") from None
         else:
             raise InputError(
-                f"Cannot read a {type(given).__name__}; give a path, a text, a record or a DataFrame."
+                f"Cannot read a {type(given).__name__}; give a path, text, record or DataFrame."
             )
 
 
@@ -233,7 +239,9 @@ def _in_memory(id_: str, path: str, data: bytes) -> File:
 def _loaded(file: File) -> File:
     limits.check_size(file.size, limits.FILE_BYTES, "the file")
     with file.opener() as stream:
-        return _in_memory(file.id, file.path, limits.read_within(stream, limits.FILE_BYTES, "the file"))
+        return _in_memory(
+            file.id, file.path, limits.read_within(stream, limits.FILE_BYTES, "the file")
+        )
 
 
 def _standard_input() -> File:
@@ -269,7 +277,9 @@ def _cause(error: Exception, file: File) -> Unreadable:
     if isinstance(error, OSError) and error.strerror:
         return Unreadable(f"the file cannot be opened: {error.strerror}")
     kind = suffix_of(file.id) or "text"
-    return Unreadable(f"the file is corrupt, or not really {kind}; save it again ({type(error).__name__})")
+    return Unreadable(
+        f"the file is corrupt, or not really {kind}; save it again ({type(error).__name__})"
+    )
 
 
 def _checked(document: Document) -> Document:

@@ -67,7 +67,9 @@ class Columns:
     def describe(self, row: Mapping[str, Any]) -> dict[str, Any]:
         """The row's id and descriptions, where it has them."""
         found = self.find(row)
-        cells = {field: _cell(row[found[field]]) for field in ("id", *DESCRIPTIONS) if field in found}
+        cells = {
+            field: _cell(row[found[field]]) for field in ("id", *DESCRIPTIONS) if field in found
+        }
         return {field: cell for field, cell in cells.items() if cell is not None}
 
     def documents(self, rows: Iterable[Row], name: str) -> Iterator[Document]:

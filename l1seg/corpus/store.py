@@ -41,7 +41,9 @@ SCHEMA = pa.schema(
 
 def to_parquet(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd", write_statistics=False, write_page_checksum=True)
+    pq.write_table(
+        table, sink, compression="zstd", write_statistics=False, write_page_checksum=True
+    )
     return bytes(sink.getvalue())
 
 
@@ -71,7 +73,11 @@ class Part:
     def portable(self) -> "Part":
         folder = Folder(self.folder)
         try:
-            return self if is_shared(folder.fs) else Part(folder.url, self.name, folder.read(self.name))
+            return (
+                self
+                if is_shared(folder.fs)
+                else Part(folder.url, self.name, folder.read(self.name))
+            )
         except FileNotFoundError as error:
             raise self._damaged() from error
 

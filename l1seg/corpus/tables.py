@@ -100,9 +100,7 @@ def _delimited_rows(lines: Iterator[str], header_score: HeaderScore) -> Iterator
         return max(map(header_score, rows), default=0), len(rows[0]) if rows else 0
 
     delimiter = max(",\t;|", key=fit)
-    reader = csv.reader(
-        chain(head, lines), delimiter=delimiter, strict=True
-    )
+    reader = csv.reader(chain(head, lines), delimiter=delimiter, strict=True)
     try:
         yield from _sheet_rows(reader, header_score)
     except csv.Error as error:

@@ -17,4 +17,6 @@ def trivial_errors(truth: Array, sentences: int) -> dict[str, Array]:
         "Even split": np.rint(np.arange(1, segments) * sentences / segments).astype(int)[None],
         "No boundary": np.zeros((1, 0), int),
     }
-    return {name: window_errors(truth, cuts, sentences).mean(axis=0) for name, cuts in guesses.items()}
+    return {
+        name: window_errors(truth, cuts, sentences).mean(axis=0) for name, cuts in guesses.items()
+    }

@@ -81,7 +81,9 @@ def two_l1s(
     return [r for prompt in one for r in alternate(one[prompt], other.get(prompt, []), sizes)]
 
 
-def two_topics(essays: Array, prompts: Array, sizes: range, rng: np.random.Generator) -> list[Recipe]:
+def two_topics(
+    essays: Array, prompts: Array, sizes: range, rng: np.random.Generator
+) -> list[Recipe]:
     """Essays of one L1, in two alternating prompts."""
     by_size = sorted(pools(essays, prompts, rng).values(), key=len, reverse=True)
     pairs = zip(by_size[::2], by_size[1::2], strict=False)

@@ -63,7 +63,9 @@ class Labelled:
         for cause, passed in checks.items():
             if len(left_out := np.flatnonzero(usable & ~passed)) and (usable & passed).any():
                 example = described["id"][left_out[0]]
-                log.warning("Leaving out %d texts that %s, such as %s.", len(left_out), cause, example)
+                log.warning(
+                    "Leaving out %d texts that %s, such as %s.", len(left_out), cause, example
+                )
             elif len(left_out) and cause == "are not English":
                 raise InputError("None of the texts is English; use --tokens raw to go on anyway.")
             usable &= passed

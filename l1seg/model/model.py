@@ -22,7 +22,7 @@ class Model:
     identifier: Identifier
     writers: WriterModel
     caution: Caution
-    calibrated: bool  # false if some L1 had too few writers to hold any out
+    calibrated: bool  # false if confidences could not be checked on new writers
     masked: bool = False  # trained with content words masked
     penn: bool = True  # false if trained on tags that came with the input, in another tag set
     rankings: dict[str, list[Ranking]] = field(default_factory=dict)  # by "claws2-3", say

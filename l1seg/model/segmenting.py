@@ -122,10 +122,17 @@ class Segmenting:
             auto.segment(table[texts.sentences_of(i)], model.caution, count)
             for i, count in enumerate(counts)
         ]
-        firsts = np.concatenate([np.append(0, f.boundaries) + at for f, at in zip(found, texts.text_bounds, strict=False)])
+        firsts = np.concatenate(
+            [
+                np.append(0, f.boundaries) + at
+                for f, at in zip(found, texts.text_bounds, strict=False)
+            ]
+        )
         classes = np.array(self.labels)[np.concatenate([f.labels for f in found])]
         bounds = texts.sentence_bounds[np.append(firsts, -1)]
-        ngrams = iter(linear.strongest(features, bounds, classes, _NGRAMS_SHOWN) if self.explain else ())
+        ngrams = iter(
+            linear.strongest(features, bounds, classes, _NGRAMS_SHOWN) if self.explain else ()
+        )
         names = [model.labels[label] for label in self.labels]
         for each in found:
             segments = [
@@ -163,7 +170,9 @@ class Segmenting:
     def _paper(self, texts: Texts, counts: list[Any], is_raw: bool) -> Iterator[Cut]:
         every_text = self._items(texts, is_raw).bags(texts.sentence_bounds, texts.text_bounds)
         for bags, count in zip(every_text, counts, strict=True):
-            given = self.prior or _DEFAULT_PRIORS.get(self.method) or [paper.learn_prior(bags, count)]
+            given = (
+                self.prior or _DEFAULT_PRIORS.get(self.method) or [paper.learn_prior(bags, count)]
+            )
             prior = (given[0], given[-1])
             boundaries, likelihood, first = paper.cut(bags, count, prior, self.either_first)
             segments: list[dict[str, Any]] = [{}] * count
@@ -178,7 +187,10 @@ def _result(document: dict[str, Any], unit_starts: Array, cut: Cut) -> Segmented
     edges = [0, *unit_starts[cut.boundaries].tolist(), len(document["text"])]
     result = Segmented(
         document["id"],
-        segments=[Segment(*span, **known) for span, known in zip(pairwise(edges), cut.segments, strict=True)],
+        segments=[
+            Segment(*span, **known)
+            for span, known in zip(pairwise(edges), cut.segments, strict=True)
+        ],
         text=document["text"],
         unit_starts=unit_starts,
         **cut.whole,

@@ -16,11 +16,11 @@ from l1seg.nli.features import Features
 from l1seg.nli.identifier import HeldOut, Identifier, hold_out
 from l1seg.nli.linear import MOST_PER_VIEW, Examples, LinearModel
 from l1seg.nli.passages import PASSAGE_TOKENS, Passages, passage_bounds
+from l1seg.options import Tagset
 from l1seg.parallel import FanOut, one_by_one
 from l1seg.segmentation import auto
 from l1seg.segmentation.cohesion import LONGEST
 from l1seg.segmentation.writers import WriterModel
-from l1seg.options import Tagset
 
 RANKED: list[tuple[Tagset, int]] = [("penn", 2), ("penn", 3), ("claws2", 2), ("claws2", 3)]
 
@@ -87,7 +87,9 @@ class Training:
         checks = Composites.plan(texts, fold.recipes, trimmed=False).of(texts)
         labels = list(range(len(model.labels)))
         table = model.span_table(checks, fold.spans.astype(np.float32), labels)
-        return np.array([auto.accounts_of(table[checks.sentences_of(i)]) for i in range(len(checks))])
+        return np.array(
+            [auto.accounts_of(table[checks.sentences_of(i)]) for i in range(len(checks))]
+        )
 
     def rank(self, grams_of: tuple[Tagset, int]) -> list[Ranking]:
         texts, classes = self.passages.texts, self.passages.classes
@@ -134,7 +136,9 @@ def train(
     return replace(
         model,
         caution=auto.fit_caution(accounts, single),
-        rankings={f"{tagset}-{n}": found for (tagset, n), found in zip(lists, rankings, strict=True)},
+        rankings={
+            f"{tagset}-{n}": found for (tagset, n), found in zip(lists, rankings, strict=True)
+        },
     )
 
 
@@ -150,7 +154,9 @@ def _fit_writers(passages: Passages, prompts: Array, l1_probabilities: Array) ->
         )
     ]
     if np.mean([len(recipe) for recipe in recipes]) < 2:  # too few writers share a prompt
-        recipes += different_writers([rng.permutation(everything).tolist()], passages.writers, range(2, 6))
+        recipes += different_writers(
+            [rng.permutation(everything).tolist()], passages.writers, range(2, 6)
+        )
     recipes = [recipes[i] for i in rng.permutation(len(recipes))]
     totals = np.cumsum([texts.sentence_counts[recipe].sum() for recipe in recipes])
     recipes = recipes[: np.searchsorted(totals, _WRITER_SENTENCES) + 1]
@@ -163,7 +169,9 @@ def _fit_writers(passages: Passages, prompts: Array, l1_probabilities: Array) ->
     room = counts - 2 * trimmed
     cropped = rng.random(len(used)) < _CROPPED_SHARE
     lengths = np.minimum(np.where(cropped, rng.integers(room) + 1, room), LONGEST)
-    sentences = ranges(texts.text_bounds[used] + trimmed + rng.integers(room - lengths + 1), lengths)
+    sentences = ranges(
+        texts.text_bounds[used] + trimmed + rng.integers(room - lengths + 1), lengths
+    )
     bounds = bounds_of(lengths)
     composites = texts.compose(sentences, bounds[bounds_of(sizes)])
     return WriterModel.fit(composites, l1_probabilities[sentences], bounds)

@@ -69,7 +69,9 @@ def families_for(
     """By default the poster's best combination. An order that KenLM cannot load is refused."""
     if order is not None:
         check_order(order)
-    smoothed = Smoothing(smoothing, smoothing != "good-turing" if interpolate is None else interpolate)
+    smoothed = Smoothing(
+        smoothing, smoothing != "good-turing" if interpolate is None else interpolate
+    )
     return [
         Family(name, order or (6 if name == "C" else 3), lowercase, smoothed)
         for name in map(str.upper, names or ("C", "T", "S4", "P"))

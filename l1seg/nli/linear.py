@@ -1,5 +1,6 @@
 """The n-gram classifier: ridge regression on which n-grams a passage holds."""
 
+import itertools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -88,7 +89,7 @@ class LinearModel:
         weights = np.column_stack(columns)
         top, template_of = weights.max(axis=1), weights.argmax(axis=1)
         strongest = []
-        for start, end in zip(bounds[:-1], bounds[1:], strict=True):
+        for start, end in itertools.pairwise(bounds):
             spelt: dict[str, None] = {}
             for token in (start + np.argsort(-top[start:end], kind="stable")).tolist():
                 if len(spelt) == most or top[token] <= 0:
@@ -138,10 +139,15 @@ class Examples:
             matrix.T @ duals / len(chosen), np.cumsum([len(h) for h, _ in chosen.values()])[:-1]
         )
         views = {
-            name: View(hashes, scales, np.ascontiguousarray(part * scales[:, None]))
+            name: View(hashes, _as_stored(scales), _as_stored(part * scales[:, None]))
             for (name, (hashes, scales)), part in zip(chosen.items(), weights, strict=True)
         }
         return LinearModel(views, duals.sum(axis=0, dtype=np.float64))
+
+
+def _as_stored(values: Array) -> Array:
+    """Models are saved at half precision; rounding now keeps results the same after loading."""
+    return values.astype(np.float16).astype(np.float32, order="C")
 
 
 def _membership(groups: Array, count: int | None = None) -> csr_array:

@@ -51,7 +51,9 @@ class NgramIndex:
         """For each order, how often each n-gram occurs in these sentences."""
         positions, _ = take_rows(self.bounds, sentences)
         return [
-            np.bincount(level.at[positions] + 1, minlength=len(level.symbol) + 1)[1:].astype(np.int32)
+            np.bincount(level.at[positions] + 1, minlength=len(level.symbol) + 1)[1:].astype(
+                np.int32
+            )
             for level in self.levels
         ]
 
@@ -75,7 +77,7 @@ class NgramIndex:
             if needed:
                 listed &= needed[order] > 0
             rows = np.flatnonzero(listed)
-            words, grams = [], rows
+            words, grams = list[pa.Array](), rows
             for below in self.levels[order::-1]:
                 words.insert(0, names.take(below.symbol[grams]))
                 grams = below.context[grams]

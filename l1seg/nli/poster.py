@@ -23,8 +23,7 @@ def statistics(texts: Texts) -> Array:
     """Log counts of sentences, tokens, characters and distinct tokens, and the distinct share."""
     tokens = np.diff(texts.token_bounds)
     characters = row_sums(texts.per_token(len, int), texts.token_bounds)
-    words = np.unique(texts.words, return_inverse=True)[1][texts.tokens]
-    pairs = np.unique(row_of(texts.token_bounds) * len(texts.words) + words)
+    pairs = np.unique(row_of(texts.token_bounds) * len(texts.words) + texts.word_ids)
     distinct = np.bincount(pairs // len(texts.words), minlength=len(texts))
     counts = np.column_stack([texts.sentence_counts, tokens, characters, distinct])
     return np.column_stack([np.log1p(counts), distinct / np.maximum(tokens, 1)])
@@ -94,14 +93,18 @@ class PosterSystem:
         fan_out: FanOut = one_by_one,
     ) -> "PosterSystem":
         """With `described`, each text's prompt and proficiency are features too."""
-        models, blocks = zip(*fan_out(train_family, passages, families, "Language models"), strict=True)
+        models, blocks = zip(
+            *fan_out(train_family, passages, families, "Language models"), strict=True
+        )
         context = context_values(described) if described else []
         extra = context_features(described or {}, context, passages.sources[-1] + 1)
         features = np.hstack([*blocks, statistics(passages.texts), extra[passages.sources]])
         classes, count = passages.classes, passages.classes.max() + 1
         scores = np.empty((len(classes), count))
         for train, held_out in passages.splits():
-            scores[held_out] = Svm.fit(features[train], classes[train], count).scores(features[held_out])
+            scores[held_out] = Svm.fit(features[train], classes[train], count).scores(
+                features[held_out]
+            )
         calibration = Calibration.fit(scores, np.diff(passages.texts.token_bounds), classes)
         return cls(list(models), context, Svm.fit(features, classes, count), calibration)
 

@@ -43,6 +43,6 @@ def check_order(order: int) -> None:
         raise InputError(f"KenLM needs an order of at least 2, not {order}; raise it.")
     if order > highest_order():
         raise InputError(
-            f"Order {order} is above the {highest_order()} that this KenLM was built for; lower it, "
+            f"Order {order} is above the {highest_order()} that KenLM was built for; lower it, "
             f"or run `MAX_ORDER={order} pip install --force-reinstall --no-cache-dir kenlm`."
         )

@@ -28,7 +28,7 @@ class Smoothing:
             raise InputError("Good-Turing is defined for back-off only; set interpolate to false.")
 
     def shares(self, counts: Array, contexts: Array, size: int) -> tuple[Array, Array]:
-        """Each seen n-gram's discounted probability, and the mass left in each of `size` contexts."""
+        """Seen n-grams' discounted probabilities, and the mass left in `size` contexts."""
         totals = np.bincount(contexts, counts, size)
         if self.method == "witten-bell":
             kept, totals = counts, totals + np.bincount(contexts, minlength=size)

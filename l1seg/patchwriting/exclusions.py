@@ -9,11 +9,13 @@ _INSIDE = rf"(?:(?!\n[ \t\r]*\n)%s){{1,{_LONGEST_QUOTATION}}}?"
 _QUOTATION = re.compile(
     "|".join(
         (
-            "[“„«]" + _INSIDE % "[^“”«»\"]" + "[”“»\"]",
+            "[“„«]" + _INSIDE % '[^“”«»"]' + '[”“»"]',
             r'(?:(?<![\w.!?])"|"(?=\w))' + _INSIDE % '[^"“”]' + r'(?:["”](?!\w)|(?<=[.!?])["”])',
             r"(?<!\w)(?:''|``)" + _INSIDE % '[^"]' + "(?:''|\")",
             # An apostrophe inside a word neither opens nor closes.
-            r"(?<![\w.,!?'’])['‘](?=[^\W\d])" + _INSIDE % r"(?:[^'‘’]|(?<=\w)['’](?=\w))" + r"(?<=\S)['’](?!\w)",
+            r"(?<![\w.,!?'’])['‘](?=[^\W\d])"
+            + _INSIDE % r"(?:[^'‘’]|(?<=\w)['’](?=\w))"
+            + r"(?<=\S)['’](?!\w)",
         )
     )
 )
@@ -23,7 +25,9 @@ _HEADING = re.compile(
     re.I | re.M,
 )
 _YEAR = r"(?:1[5-9]|20)\d\d[a-z]?\b"
-_REFERENCE = re.compile(rf"\b{_YEAR}|\bn\.d\.|https?://|www\.|\bpp?\. ?\d|\bdoi\b|\b(?:Print|Web)\.")
+_REFERENCE = re.compile(
+    rf"\b{_YEAR}|\bn\.d\.|https?://|www\.|\bpp?\. ?\d|\bdoi\b|\b(?:Print|Web)\."
+)
 _LONGEST_ENTRY = 600
 _CITATION = re.compile(
     rf"""\([^()]{{0,120}}(?:\b{_YEAR}|\bn\.d\.|\bibid\b|\bpp?\.\ ?\d)[^()]{{0,60}}\)
@@ -43,8 +47,14 @@ class Exclusion(NamedTuple):
 
 def exclusions(text: str, block_quotes: Sequence[Sequence[int]] = ()) -> list[Exclusion]:
     """In order and without overlap. Quotation marks around a whole essay exclude nothing."""
-    found = [Exclusion(start, end, "block quote") for start, end in (*block_quotes, *_indented(text))]
-    found += [Exclusion(*m.span(), "quotation") for m in _QUOTATION.finditer(text) if len(m[0].split()) > 2]
+    found = [
+        Exclusion(start, end, "block quote") for start, end in (*block_quotes, *_indented(text))
+    ]
+    found += [
+        Exclusion(*m.span(), "quotation")
+        for m in _QUOTATION.finditer(text)
+        if len(m[0].split()) > 2
+    ]
     found += _reference_list(text)
     kept: list[Exclusion] = []
     for each in sorted(found, key=lambda each: (each.start, -each.end)):

@@ -55,10 +55,15 @@ class Scanned:
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Scanned":
         def revived(each: dict[str, Any]) -> Finding:
-            spans = {key: list(map(tuple, each[key])) for key in ("changed", "source_changed")}
+            spans: dict[str, Any] = {
+                key: list(map(tuple, each[key])) for key in ("changed", "source_changed")
+            }
             return Finding(**each | spans)
 
-        return cls(**content | {key: [*map(revived, content[key])] for key in ("findings", "dismissed")})
+        lists: dict[str, Any] = {
+            key: [*map(revived, content[key])] for key in ("findings", "dismissed")
+        }
+        return cls(**content | lists)
 
 
 class Words(NamedTuple):
@@ -118,7 +123,9 @@ def findings_of(
         return []
     own, found = Words.of(table, row), list[tuple[Finding, str]]()
     others = {m.document: Words.of(table, m.document) for m in matches.sources + matches.classmates}
-    explained = np.zeros(len(own.forms), bool) if matches.is_stock is None else matches.is_stock.copy()
+    explained = (
+        np.zeros(len(own.forms), bool) if matches.is_stock is None else matches.is_stock.copy()
+    )
     for kind, of_kind in (("source", matches.sources), ("classmate", matches.classmates)):
         for match in of_kind:
             finding = _of_match(own, others[match.document], match, kind)
@@ -129,7 +136,10 @@ def findings_of(
         start, end, score = hint["start"], hint["end"], hint["score"]
         words = explained[slice(*np.searchsorted(own.starts, [start, end]))]
         if 2 * words.sum() < len(words):  # a hint is for a passage that nothing else explains
-            identity, cited = _identity(own, "style", None, start, end), is_cited(own.text, start, end)
+            identity, cited = (
+                _identity(own, "style", None, start, end),
+                is_cited(own.text, start, end),
+            )
             found.append((Finding(identity, "style", start, end, score, cited=cited), ""))
     found.sort(key=lambda each: (each[0].start, each[0].kind, each[0].source or ""))
     seen = Counter[str]()

@@ -49,7 +49,11 @@ class Index(NamedTuple):
 def _group(keys: Array, authors: Array, bits: int) -> tuple[Array, ...]:
     shift, size = np.uint64(bits), len(authors)
     places = (keys & np.uint64((1 << bits) - 1)).astype(np.int32)
-    first, last, users = np.zeros(size, np.int32), np.zeros(size, np.int32), np.zeros(size, np.uint8)
+    first, last, users = (
+        np.zeros(size, np.int32),
+        np.zeros(size, np.int32),
+        np.zeros(size, np.uint8),
+    )
     templated = np.zeros(size, np.bool_)
     counted_for = np.full(max(0, authors.max() if size else 0) + 1, -1, np.int32)
     start = 0
@@ -98,7 +102,7 @@ def hits(
 
 @compiled
 def chains(own: Array, others: Array, documents: Array, weights: Array, least: float) -> Array:
-    """Group hits that lie close in both texts: rows of (own start, own end, other start, other end).
+    """Group hits that lie close in both texts, as rows of start and end in each.
 
     A chain is kept if its seeds cover words of at least this weight.
     """
@@ -113,7 +117,8 @@ def chains(own: Array, others: Array, documents: Array, weights: Array, least: f
         while chain < count and not (
             there - found[chain, 3] <= _CHAIN_GAP
             and found[chain, 0] - _CHAIN_GAP <= here <= found[chain, 1] + _CHAIN_GAP
-            and max(there - found[chain, 2], here - found[chain, 0], found[chain, 1] - here) < _CHAIN_SPAN
+            and max(there - found[chain, 2], here - found[chain, 0], found[chain, 1] - here)
+            < _CHAIN_SPAN
             and documents[previous[chain]] == documents[hit]
         ):
             chain += 1
@@ -123,6 +128,9 @@ def chains(own: Array, others: Array, documents: Array, weights: Array, least: f
         else:
             new = min(SEED, abs(here - own[previous[chain]]), there - others[previous[chain]])
         covered[chain] += weights[here + SEED - new : here + SEED].sum()
-        found[chain, 0], found[chain, 1] = min(found[chain, 0], here), max(found[chain, 1], here + SEED)
+        found[chain, 0], found[chain, 1] = (
+            min(found[chain, 0], here),
+            max(found[chain, 1], here + SEED),
+        )
         found[chain, 3], previous[chain] = there + SEED, hit
     return found[:count][covered[:count] >= least]

@@ -22,13 +22,14 @@ class Thresholds(NamedTuple):
     document: float  # what those passages must add up to, each less `piece`
 
 
-SOURCES = Thresholds(chain=3.5, piece=4.5, passage=7.5, document=7.0)
+SOURCES = Thresholds(chain=2.5, piece=4.0, passage=6.0, document=6.0)
 # Students answer one question with one vocabulary, so chance overlap is longer.
-CLASSMATES = Thresholds(chain=6.0, piece=5.0, passage=11.0, document=13.0)
+CLASSMATES = Thresholds(chain=5.0, piece=4.0, passage=9.0, document=9.0)
 
 _MARGIN = 20  # words aligned beyond a chain's seeds
 _JOIN_OWN, _JOIN_OTHER = 8, 60  # pieces this close in both texts are one passage
 _COMMON_SHARE, _COMMON_RANGE = 0.3, (4, 10)
+_TOPIC_WORD, _TOPIC_SLOPE = 0.3, 0.2  # the weight of a word that everyone in the class uses
 _MOST_CLASSMATES = 10  # for one passage
 
 
@@ -66,7 +67,19 @@ class Collection:
     def _common(self) -> int:
         """How many students must share some wording for it to be the class's and no one's own."""
         students = len(set(self.authors[self.authors >= 0]))
-        return 3 if students == 3 else int(np.clip(np.ceil(_COMMON_SHARE * students), *_COMMON_RANGE))
+        return (
+            3 if students == 3 else int(np.clip(np.ceil(_COMMON_SHARE * students), *_COMMON_RANGE))
+        )
+
+    @cached_property
+    def _class_usage(self) -> tuple[Array, Array]:
+        """Sorted stems, and the most that each may weigh given how many students use it."""
+        by_student = self._word_authors >= 0
+        pairs = self.stems[by_student].astype(np.int64) << 28 | self._word_authors[by_student]
+        pairs.sort()
+        stems, users = np.unique(pairs[np.diff(pairs, prepend=-1) > 0] >> 28, return_counts=True)
+        bystanders = np.maximum(users - 2, 1e-3) / len(set(self.authors[self.authors >= 0]))
+        return stems, _TOPIC_WORD - _TOPIC_SLOPE * np.log(bystanders)
 
     def match_all(self, jobs: list[tuple[int, bool]]) -> list[Matches]:
         return [self._match(*job) for job in jobs]
@@ -90,15 +103,34 @@ class Collection:
             for match in sources:  # two students who copy one reading did not copy each other
                 weights[match.pairs[0, 0] : match.pairs[-1, 0] + 1] = -1
             rarity = np.where(fewest >= self._common, 0, np.sqrt(2 / np.maximum(fewest, 2)))
-            found = self._passages(start, np.where(weights > 0, weights * rarity, weights), CLASSMATES, False)
+            weights = np.where(weights > 0, weights * rarity, weights)
+            found = self._classmate_passages(start, weights, rarity)
             classmates = _without_overlaps(found, end - start, _MOST_CLASSMATES)
         is_stock = given | (np.isfinite(fewest) & (fewest >= self._common))
         return Matches(sources, classmates, is_stock if with_stock else None)
 
+    def _classmate_passages(self, start: int, weights: Array, rarity: Array) -> list[Match]:
+        """Two students who restate the question share many words, but all of them the class's.
+
+        So a match must hold with the topic's words discounted; its extent is found with them.
+        """
+        found = self._passages(start, weights, CLASSMATES, False)
+        if not found:
+            return []
+        stems, most = self._class_usage
+        limits = most[np.searchsorted(stems, self.stems[start : start + len(weights)])]
+        off_topic = self._passages(
+            start, np.minimum(weights, rarity**2 * limits.clip(max=1.4)), CLASSMATES, False
+        )
+        confirmed = {match.document for match in off_topic}
+        return [match for match in found if match.document in confirmed]
+
     def _passages(
         self, start: int, weights: Array, thresholds: Thresholds, with_sources: bool
     ) -> list[Match]:
-        own, others = hits(self._index, self._word_authors, start, weights, with_sources, self._common)
+        own, others = hits(
+            self._index, self._word_authors, start, weights, with_sources, self._common
+        )
         if not len(own):
             return []
         documents = np.searchsorted(self.bounds, others, side="right") - 1

@@ -44,7 +44,9 @@ class Preparing:
         screening = Screening(table, _FEWEST_WORDS if is_submission else 0)
         texts, rows = screening.texts, table.select(["text", "block_quotes"]).to_pylist()
         by_student = role in ("submission", "archive")
-        excluded = [exclusions(row["text"], row["block_quotes"]) if by_student else [] for row in rows]
+        excluded = [
+            exclusions(row["text"], row["block_quotes"]) if by_student else [] for row in rows
+        ]
         is_excluded = _covered(texts, excluded)
         is_judged = np.array([outcome.status == "ok" for outcome in screening.outcomes])
         kept = texts.is_word & np.repeat(is_judged, np.diff(texts.token_bounds))
@@ -58,8 +60,12 @@ class Preparing:
         words = (stems[texts.tokens], forms[texts.tokens], weights, texts.starts, texts.ends)
 
         lookalikes: list[list[tuple[int, int]]] = [[] for _ in rows]
-        disguised = np.flatnonzero(np.array(list(map(has_lookalike, texts.types)), bool)[texts.tokens])
-        for token, row in zip(disguised, np.searchsorted(texts.token_bounds, disguised, "right") - 1, strict=True):
+        disguised = np.flatnonzero(
+            np.array(list(map(has_lookalike, texts.types)), bool)[texts.tokens]
+        )
+        for token, row in zip(
+            disguised, np.searchsorted(texts.token_bounds, disguised, "right") - 1, strict=True
+        ):
             lookalikes[row].append((int(texts.starts[token]), int(texts.ends[token])))
         hints = self.style.find(texts, is_excluded) if is_submission else [[] for _ in rows]
         columns = [
@@ -76,7 +82,9 @@ class Preparing:
 
 def _covered(texts: Texts, excluded: list[list[Exclusion]]) -> Array:
     covered = np.zeros(len(texts.tokens), bool)
-    for first, last, spans in zip(texts.token_bounds, texts.token_bounds[1:], excluded, strict=False):
+    for first, last, spans in zip(
+        texts.token_bounds, texts.token_bounds[1:], excluded, strict=False
+    ):
         if spans:
             starts, ends = np.searchsorted(texts.starts[first:last], [span[:2] for span in spans]).T
             covered[first + ranges(starts, ends - starts)] = True

@@ -18,12 +18,13 @@ from l1seg.tagging.texts import Texts
 Hint = tuple[int, int, float]
 """Start, end and strength."""
 
-THRESHOLD = 0.74
+THRESHOLD = 1.05
 _PUBLISHED = ("published", "native", "english")
 _LONGEST, _FEWEST_WORDS = 6, 20  # of one span; the rest of the text needs as many words
 _FULL_WEIGHT_WORDS = 35
-_BASELINE_FLOOR = -0.2  # a very weak writer's best sentences are still not published English
-_CEILING = 0.8  # published is published: a fluent writer's densest sentences stand out no further
+_BASELINE_FLOOR = -0.4  # a very weak writer's best sentences are still not published English
+_CEILING = 0.9  # published is published: a fluent writer's densest sentences stand out no further
+_FLUENT, _FLUENT_CAUTION = -0.2, 0.7  # the more fluent a writer, the more their own prose varies
 _LENGTH_COST = 0.03  # a long text offers chance more places
 _SHARPNESS = 25.0
 _OWN, _BORROWED = range(2)
@@ -52,7 +53,9 @@ class StyleHints:
     def fingerprint(self) -> str:
         """Changes with anything that could change a hint."""
         linear = self.model.identifier.linear
-        digest = hashlib.sha256(repr((self.model.labels, self.model.masked, self.threshold)).encode())
+        digest = hashlib.sha256(
+            repr((self.model.labels, self.model.masked, self.threshold)).encode()
+        )
         for array in (linear.intercept, *chain.from_iterable(linear.views.values())):
             digest.update(array.tobytes())
         return digest.hexdigest()
@@ -66,15 +69,24 @@ class StyleHints:
             return [[] for _ in range(len(texts))]
         words = row_sums(texts.is_word, texts.sentence_bounds)
         quoted = row_sums(texts.is_word & is_excluded, texts.sentence_bounds)
-        is_prose = row_sums(texts.has_tag(lambda tag: tag[:1] in ("V", "M")), texts.sentence_bounds) > 0
+        is_prose = (
+            row_sums(texts.has_tag(lambda tag: tag[:1] in ("V", "M")), texts.sentence_bounds) > 0
+        )
         words = words * ((3 * quoted <= words) & is_prose)
         leanings, hints = self._leanings(texts), []
-        starts, ends = texts.starts[texts.sentence_bounds[:-1]], texts.ends[texts.sentence_bounds[1:] - 1]
+        starts, ends = (
+            texts.starts[texts.sentence_bounds[:-1]],
+            texts.ends[texts.sentence_bounds[1:] - 1],
+        )
         for own in map(texts.sentences_of, range(len(texts))):
             borrowed = self._borrowed(leanings[own], words[own])
             hints.append(
                 [
-                    (int(starts[own][a]), int(ends[own][b - 1]), round(float(borrowed[a:b].mean()), 3))
+                    (
+                        int(starts[own][a]),
+                        int(ends[own][b - 1]),
+                        round(float(borrowed[a:b].mean()), 3),
+                    )
                     for a, b in runs(borrowed > 0.5)
                 ]
             )
@@ -102,9 +114,12 @@ class StyleHints:
 
         (inside, outside), (lean, rest) = in_and_out(weights), in_and_out(weights * leanings)
         baseline = np.maximum(rest / np.maximum(outside, 1e-9), _BASELINE_FLOOR)
+        baseline += _FLUENT_CAUTION * np.maximum(baseline - _FLUENT, 0)
         contrast = (lean / np.maximum(inside, 1e-9) - baseline) * inside**0.4
         margin = contrast - self.threshold - _LENGTH_COST * np.log(len(words))
-        allowed = (np.minimum(*in_and_out(words)) >= _FEWEST_WORDS) & (in_and_out(words == 0)[0] == 0)
+        allowed = (np.minimum(*in_and_out(words)) >= _FEWEST_WORDS) & (
+            in_and_out(words == 0)[0] == 0
+        )
         allowed[:, 0] = False  # one sentence is too little to go on
         if not np.any(allowed & (margin > -0.2)):
             return np.zeros(len(words))

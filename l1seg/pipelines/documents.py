@@ -157,7 +157,9 @@ def _tag_for_gathering(settings: TagSettings, batch: Batch) -> pa.Table:
 def gather(runner: Runner, reader: Reader, settings: TagSettings) -> tuple[pa.Table, Tally]:
     """The whole tagged corpus, less its raw text, for work that needs all of it at once."""
     tally, batches = Tally(), batched(reader)
-    tables = list(over_batches(runner, _tag_for_gathering, settings, batches, "Tagging", reader.size))
+    tables = list(
+        over_batches(runner, _tag_for_gathering, settings, batches, "Tagging", reader.size)
+    )
     for table in tables:
         tally.add(outcomes_of(table))
     tally.close()

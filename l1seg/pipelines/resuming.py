@@ -21,7 +21,11 @@ class Resumable:
         self.used: set[str] = set()
 
     def __call__(
-        self, function: Callable[[Any, Any], pa.Table], shared: Any, items: Iterable[Any], title: str
+        self,
+        function: Callable[[Any, Any], pa.Table],
+        shared: Any,
+        items: Iterable[Any],
+        title: str,
     ) -> Iterator[pa.Table]:
         items = list(items)
         keys = (repr((self._key, function.__qualname__, item)).encode() for item in items)

@@ -49,7 +49,11 @@ class Runner(ExitStack):
     def expect(self, seconds: float, fragile: bool = False) -> None:
         """Ask for a LocalCluster if the work would take one core long, or could crash it."""
         worthwhile = seconds > 8 and CPU_COUNT > 1
-        if self._scheduler is None and not self._workers and (worthwhile or fragile or self._dashboard):
+        if (
+            self._scheduler is None
+            and not self._workers
+            and (worthwhile or fragile or self._dashboard)
+        ):
             self._workers = min(CPU_COUNT, 1 + int(seconds / 4))
 
     @cached_property
@@ -142,14 +146,16 @@ class Runner(ExitStack):
             ) from None
         except (CancelledError, OSError) as error:
             raise RunError(
-                "The scheduler was lost; run the same command again to go on from the finished parts."
+                "The scheduler was lost; run the command again to go on from the finished parts."
             ) from error
         return done.unwrap()
 
 
 def _bag(tasks: list[Task]) -> dask.bag.Bag:
     """A partition for each task. Random names spare Dask hashing the essays."""
-    partitions = [dask.delayed([task], name=f"batch-{uuid4().hex}", traverse=False) for task in tasks]
+    partitions = [
+        dask.delayed([task], name=f"batch-{uuid4().hex}", traverse=False) for task in tasks
+    ]
     return dask.bag.from_delayed(partitions).map(run_task)
 
 

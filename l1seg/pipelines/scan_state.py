@@ -61,7 +61,9 @@ class ScanState:
     def __init__(self, folder: Folder) -> None:
         folder.claim("scan", f"{FILE_NAMES}|{_STATE_NAMES}|{re.escape(DISMISSED)}")
         self.folder, self.files = folder, folder.own_files()
-        self.manifest = folder.read_manifest("scan", FORMAT_VERSION) if MANIFEST in self.files else {}
+        self.manifest = (
+            folder.read_manifest("scan", FORMAT_VERSION) if MANIFEST in self.files else {}
+        )
         # Parts are found by listing, so those of a killed run count too.
         self._parts: dict[str, pa.Table] = {}
         for name in sorted(self.files):

@@ -16,7 +16,13 @@ from l1seg.patchwriting.findings import Scanned, findings_of
 from l1seg.patchwriting.index import SOURCE, TEMPLATE
 from l1seg.patchwriting.matching import Collection, Matches
 from l1seg.patchwriting.preparing import Preparing, Role
-from l1seg.pipelines.documents import TAGGED_BYTES_A_SECOND, Tally, outcomes_of, over_batches, tagged
+from l1seg.pipelines.documents import (
+    TAGGED_BYTES_A_SECOND,
+    Tally,
+    outcomes_of,
+    over_batches,
+    tagged,
+)
 from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.scan_state import ScanState, digest
 from l1seg.report.scan import Essay, essay_pages, overview_files, page_names
@@ -69,13 +75,18 @@ class Scan:
         table = self.state.select(keys)
         unread_others = self._tally(table)
 
-        key, before = digest(keys, self.classmates, sorted(self.dismissed)), self.state.last_results()
+        key, before = (
+            digest(keys, self.classmates, sorted(self.dismissed)),
+            self.state.last_results(),
+        )
         pages = [name for each in before for name in page_names(*each)]
         if before and key == self.state.manifest["key"] and self.state.files.issuperset(pages):
             results = before
         else:
             results = self._judge(table)
-        known = {each.id for _, each in before} | {f.id for _, e in before for f in e.findings + e.dismissed}
+        known = {each.id for _, each in before} | {
+            f.id for _, e in before for f in e.findings + e.dismissed
+        }
         ids = chain.from_iterable([each.id, *(f.id for f in each.findings)] for _, each in results)
         summary = {
             "when": f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}",
@@ -87,7 +98,9 @@ class Scan:
         files = overview_files(results, set(ids) - known, summary)
         for name, data in files.items():
             self.state.folder.write(name, data)
-        self.state.finish(key, results, [*files, *(n for each in results for n in page_names(*each))])
+        self.state.finish(
+            key, results, [*files, *(n for each in results for n in page_names(*each))]
+        )
         return [result for _, result in results]
 
     def _prepare(self, preparation: Preparation, reader: Reader) -> list[str]:
@@ -105,9 +118,13 @@ class Scan:
         # What is stored costs little, so only the rest counts towards starting a cluster.
         share_new = max(0.0, 1 - self.state.characters / max(1, reader.size))
         self.runner.storage += reader.shared_urls
-        self.runner.expect(_EFFORT * share_new * reader.size / TAGGED_BYTES_A_SECOND, reader.has_pdfs)
+        self.runner.expect(
+            _EFFORT * share_new * reader.size / TAGGED_BYTES_A_SECOND, reader.has_pdfs
+        )
         title, done = f"Reading each {preparation.role}", 0
-        for table in over_batches(self.runner, Preparation.run, preparation, batched(unknown()), title, reader.size):
+        for table in over_batches(
+            self.runner, Preparation.run, preparation, batched(unknown()), title, reader.size
+        ):
             self.state.add(table)
             for key in table["key"].to_pylist():  # a file that crashed a worker has another key
                 keys[places[done]] = key
@@ -116,7 +133,7 @@ class Scan:
 
     def _tally(self, table: pa.Table) -> list[tuple[Role, str, str | None]]:
         """Count the submissions, and list the other documents that could not be read."""
-        unread = []
+        unread: list[tuple[Role, str, str | None]] = []
         for role, rows in self._rows.items():
             tally = Tally()
             tally.add(outcomes_of(table.slice(rows.start, len(rows))))
@@ -129,7 +146,9 @@ class Scan:
 
     def _collection(self, table: pa.Table) -> Collection:
         names = table["author"].to_pylist()
-        authors = encode(" ".join(name.casefold().split()) if name else row for row, name in enumerate(names))[1]
+        authors = encode(
+            " ".join(name.casefold().split()) if name else row for row, name in enumerate(names)
+        )[1]
         for role, marker in (("source", SOURCE), ("template", TEMPLATE)):
             authors[self._rows.get(role, [])] = marker  # type: ignore[call-overload]
         stems, weights = (pc.list_flatten(table[name]).to_numpy() for name in ("stems", "weights"))
@@ -142,7 +161,9 @@ class Scan:
         rows = self._rows["submission"]
         columns = ["id", "author", "reason", "status", "excluded", "lookalikes", "hints", "key"]
         known = table.slice(rows.start).select(columns).to_pylist()
-        jobs = list(_chunks((row, bool(each["hints"])) for row, each in zip(rows, known, strict=True)))
+        jobs = list(
+            _chunks((row, bool(each["hints"])) for row, each in zip(rows, known, strict=True))
+        )
         matched = self.runner(Collection.match_all, self._collection(table), jobs, "Matching")
         essays = [
             self._essay(table, row, each, matches)
@@ -159,12 +180,17 @@ class Scan:
         return [(essay.key, essay.result) for essay in essays]
 
     def _essay(self, table: pa.Table, row: int, known: dict[str, Any], matches: Matches) -> Essay:
-        found = findings_of(table, row, matches, known["hints"], self._rows.get("archive", range(0)))
+        found = findings_of(
+            table, row, matches, known["hints"], self._rows.get("archive", range(0))
+        )
         findings = [finding for finding, _ in found if finding.id not in self.dismissed]
-        status = "review" if findings else "clear"
+        status: Any = "review" if findings else "clear"
         result = Scanned(
-            *(known["id"], status if known["status"] == "ok" else known["status"]),
-            *(known["reason"], known["author"], findings),
+            known["id"],
+            status if known["status"] == "ok" else known["status"],
+            known["reason"],
+            known["author"],
+            findings,
             dismissed=[finding for finding, _ in found if finding.id in self.dismissed],
             excluded=known["excluded"],
             lookalikes=known["lookalikes"],

@@ -53,7 +53,9 @@ def write_corpus(runner: Runner, reader: Reader, settings: TagSettings, folder: 
                 names.append(name)
 
     try:
-        parts = over_batches(runner, _tag_part, (settings, out), unfinished(), "Tagging", reader.size)
+        parts = over_batches(
+            runner, _tag_part, (settings, out), unfinished(), "Tagging", reader.size
+        )
         for name, outcomes, data in parts:
             if data:
                 folder.write(name, data)
@@ -65,7 +67,11 @@ def write_corpus(runner: Runner, reader: Reader, settings: TagSettings, folder: 
         raise
     counts = {status: tally.counts[status] for status in ("ok", "skipped", "failed")}
     folder.write_manifest(
-        "corpus", store.FORMAT_VERSION, settings=asdict(settings), counts=counts, parts=sorted(names)
+        "corpus",
+        store.FORMAT_VERSION,
+        settings=asdict(settings),
+        counts=counts,
+        parts=sorted(names),
     )
     folder.keep_only(names)
     return Corpus(folder.url)

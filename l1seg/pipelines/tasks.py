@@ -46,7 +46,9 @@ class Done:
 def run_task(task: Task) -> Done:
     try:
         if task.version != __version__:
-            raise RunError(f"A worker with l1seg {__version__} joined; install {task.version} on it.")
+            raise RunError(
+                f"A worker with l1seg {__version__} joined; install {task.version} on it."
+            )
         with _ONE_AT_A_TIME:
             return Done(task.function(SHARED[task.shared], task.item))
     except Exception as error:

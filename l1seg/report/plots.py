@@ -20,7 +20,9 @@ def draw(finding: Heatmap | NgramMap) -> dict[str, bytes]:
         figure = _heatmap(finding) if isinstance(finding, Heatmap) else _ngram_map(finding)
         files = {extension: io.BytesIO() for extension in _NO_DATE}
         for extension, file in files.items():
-            figure.savefig(file, format=extension, dpi=130, metadata=_NO_DATE[extension], bbox_inches="tight")
+            figure.savefig(
+                file, format=extension, dpi=130, metadata=_NO_DATE[extension], bbox_inches="tight"
+            )
     return {extension: file.getvalue() for extension, file in files.items()}
 
 
@@ -37,7 +39,9 @@ def _heatmap(heatmap: Heatmap) -> Figure:
             colour = "white" if shares[row, column] > 0.55 else "black"
             axes.text(column, row, str(count), ha="center", va="center", color=colour, fontsize=8)
     else:
-        figure.colorbar(axes.imshow(values, cmap="viridis_r", origin="lower"), label=heatmap.quantity)
+        figure.colorbar(
+            axes.imshow(values, cmap="viridis_r", origin="lower"), label=heatmap.quantity
+        )
     ticks = np.arange(len(frame))[slice(None) if are_counts else slice(2, None, 3)]
     axes.set_xticks(ticks, frame.columns[ticks], rotation=90 * (are_counts and len(frame) > 4))
     axes.set_yticks(ticks, frame.index[ticks])

@@ -33,7 +33,9 @@ class Segmentations(list[Segmented]):
 
     def to_html(self) -> str:
         used = [segment.label for each in self for segment in each.segments if segment.label]
-        labels = list(dict.fromkeys([*sorted(set(used)), *(n for each in self for n in each.labels)]))
+        labels = list(
+            dict.fromkeys([*sorted(set(used)), *(n for each in self for n in each.labels)])
+        )
         colours = {label: COLOURS[i % len(COLOURS)] for i, label in enumerate(labels)}
         strips = [_strip(each) for each in self]
         documents = zip(self, strips, strict=True)
@@ -51,7 +53,9 @@ def _strip(result: Segmented) -> list[dict[str, Any]]:
     units = len(result.unit_starts)
     bounds = np.unique(np.linspace(0, units, _STRIP_STEPS + 1).astype(int))
     shares = row_sums(result.unit_probabilities, bounds) / np.diff(bounds)[:, None]
-    edges = np.append(result.unit_starts, len(result.text))[bounds] * _STRIP_WIDTH / len(result.text)
+    edges = (
+        np.append(result.unit_starts, len(result.text))[bounds] * _STRIP_WIDTH / len(result.text)
+    )
     tops = _STRIP_HEIGHT * (1 - np.cumsum(shares, axis=1))
     bands = []
     for label, top in zip(result.labels, tops.T, strict=True):

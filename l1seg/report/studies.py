@@ -18,7 +18,7 @@ PAGE = "report.html"
 _STEMS = r"(table[123]|pairs|figure[12]|auto|whole|identify|confusion|poster_[a-z]+|unread)"
 FILE_NAMES = rf"report\.html|{_STEMS}\.(csv|parquet|tex|png|pdf)"
 _PROTOCOLS = {
-    "strict": "no test writer or prompt is in the training data, and priors are chosen on other folds",
+    "strict": "no test writer or prompt is in training, and priors are chosen on other folds",
     "paper": "the papers' own splits, with prompts shared between training and test",
 }
 
@@ -33,7 +33,11 @@ def experiment_files(
         own: dict[str, bytes | str] = {}
         section: dict[str, Any] = {"name": finding.name, "title": finding.title, "caption": caption}
         if isinstance(finding, Table | Heatmap):
-            frame = finding.frame if isinstance(finding, Table) else finding.frame.rename(columns=str).reset_index()
+            frame = (
+                finding.frame
+                if isinstance(finding, Table)
+                else finding.frame.rename(columns=str).reset_index()
+            )
             frame = frame.assign(Protocol=setup.protocol)
             own["csv"] = to_csv(frame.columns, frame.itertuples(index=False))
             own["parquet"] = to_parquet(pa.Table.from_pandas(frame, preserve_index=False))

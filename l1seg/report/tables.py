@@ -49,7 +49,9 @@ def for_reading(frame: "pd.DataFrame") -> tuple[dict[str, bool], list[list[str]]
             return ""
         if f"{name} low" in row:
             return f"{value:.3f} ({row[f'{name} low']:.2f}–{row[f'{name} high']:.2f})"
-        return f"{value:.{1 if name == 'Mean k' else 3}f}" if isinstance(value, float) else str(value)
+        return (
+            f"{value:.{1 if name == 'Mean k' else 3}f}" if isinstance(value, float) else str(value)
+        )
 
     return columns, [[cell(row, name) for name in columns] for row in frame.to_dict("records")]
 
@@ -57,7 +59,9 @@ def for_reading(frame: "pd.DataFrame") -> tuple[dict[str, bool], list[list[str]]
 def to_latex(frame: "pd.DataFrame", caption: str) -> str:
     """Needs the booktabs package."""
     columns, rows = for_reading(frame)
-    header, *body = (" & ".join(c.translate(_LATEX) for c in row) + r" \\" for row in [columns, *rows])
+    header, *body = (
+        " & ".join(c.translate(_LATEX) for c in row) + r" \\" for row in [columns, *rows]
+    )
     alignment = "".join("r" if numeric else "l" for numeric in columns.values())
     lines = [r"\begin{table*}", r"\centering\small", rf"\begin{{tabular}}{{{alignment}}}"]
     lines += [r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]

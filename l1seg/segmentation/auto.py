@@ -45,7 +45,9 @@ class Segmentation(NamedTuple):
 
     def boundary_probabilities(self) -> Array:
         """That the label changes at or near each boundary."""
-        near = [self.change_probabilities[max(0, b - _NEAR) : b + _NEAR + 1] for b in self.boundaries]
+        near = [
+            self.change_probabilities[max(0, b - _NEAR) : b + _NEAR + 1] for b in self.boundaries
+        ]
         return np.minimum([probabilities.sum() for probabilities in near], 1)
 
 
@@ -69,7 +71,12 @@ class Accounts:
         self.is_mixed = np.arange(len(columns)) >= (self.labels if segments in (None, 1) else 0)
 
     def _add(
-        self, labels: range | tuple[int, ...], rate: float, weight: float, counts: int, open_ended: bool
+        self,
+        labels: range | tuple[int, ...],
+        rate: float,
+        weight: float,
+        counts: int,
+        open_ended: bool,
     ) -> None:
         first, size = len(self._states), len(labels)
         for count, place in product(range(counts), range(size)):
@@ -155,7 +162,7 @@ def segment(table: Array, caution: Caution, segments: int | None = None) -> Segm
 def _label_changes(probabilities: Array, changes: Array) -> Array:
     """Where the likeliest label changes, moved to the likeliest place for a change nearby."""
     found = set()
-    for at in np.flatnonzero(np.diff(probabilities.argmax(axis=1))) + 1:
+    for at in (np.flatnonzero(np.diff(probabilities.argmax(axis=1))) + 1).tolist():
         start = max(1, at - _NEAR)
         near = changes[start : at + _NEAR + 1]
         if changes[max(1, at - 3 * _NEAR) : at + 3 * _NEAR + 1].sum() >= _WEAKEST_BOUNDARY:

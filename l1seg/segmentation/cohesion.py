@@ -63,7 +63,7 @@ def span_features(texts: Texts, l1_probabilities: Array) -> Iterator[Array]:
     content, frames = stems(texts), np.where(grammar, words + len(texts.tag_names), texts.tags)
     for ids, weights in (
         (content.ids, rarity * (content.ids >= 0)),
-        (texts.tokens, rarity),
+        (texts.word_ids, rarity),
         (_pairs(texts, words), rarity + _following(texts, rarity)),
     ):
         similarity = _cosines(texts, ids, weights)
@@ -85,9 +85,9 @@ def span_features(texts: Texts, l1_probabilities: Array) -> Iterator[Array]:
     for habit in _habits(texts, rarity):
         yield _pair_mean(np.abs(habit[:, None] - habit[earlier]))
     roots = np.sqrt(l1_probabilities).astype(np.float32)
-    yield _pair_mean(sum(column[:, None] * column[earlier] for column in roots.T))
+    yield _pair_mean(np.column_stack([(roots * roots[back]).sum(axis=1) for back in earlier.T]))
 
-    for ids in (content.ids, texts.tokens, np.where(grammar, words, -1)):
+    for ids in (content.ids, texts.word_ids, np.where(grammar, words, -1)):
         yield from _dirichlet_gains(texts, Items.alike(ids)).transpose(2, 0, 1)
 
 
@@ -96,7 +96,9 @@ def cue_features(texts: Texts) -> csr_array:
     ranks = word_ranks()
     cues = texts.per_token(lambda word: min(ranks.get(word.lower(), 0), _CUE_WORDS), np.int32)
     size = len(texts.sentence_lengths)
-    held = csr_array((np.ones(len(cues)), cues.copy(), texts.sentence_bounds.copy()), (size, _CUE_WORDS + 1))
+    held = csr_array(
+        (np.ones(len(cues)), cues.copy(), texts.sentence_bounds.copy()), (size, _CUE_WORDS + 1)
+    )
     held.sum_duplicates()
     held.data[:] = 1
     firsts = cues[texts.sentence_bounds[:-1]]
@@ -157,7 +159,9 @@ def _band_cosines(ids: Array, weights: Array, sentence: Array, size: int, longes
         latest[ids[at]] = at
         norms[sentence[at]] += weights[at] ** 2
         while earlier >= 0 and sentence[at] - sentence[earlier] < longest:
-            products[sentence[at], sentence[at] - sentence[earlier]] += weights[at] * weights[earlier]
+            products[sentence[at], sentence[at] - sentence[earlier]] += (
+                weights[at] * weights[earlier]
+            )
             earlier = previous[earlier]
     for last in range(size):
         for back in range(1, min(longest, last + 1)):

@@ -10,9 +10,9 @@ import Stemmer
 from l1seg.arrays import Array, bounds_of, encode
 from l1seg.compiled import compiled
 from l1seg.nli.discriminative import Ranking, TagGrams
+from l1seg.options import Overlap
 from l1seg.segmentation.scores import Bags
 from l1seg.tagging.texts import Texts
-from l1seg.options import Overlap
 
 
 class Items(NamedTuple):

@@ -51,7 +51,9 @@ def _advance(block: Array, first: int, successor: Array, best: Array, starts: Ar
             if states == 1:  # the same loop with its maximum in a register
                 high, high_start = -np.inf, earliest
                 for start in range(earliest, latest + 1):
-                    score = best[done, np.uint64(start), 0] + block[row, np.uint64(end - 1 - start), 0]
+                    score = (
+                        best[done, np.uint64(start), 0] + block[row, np.uint64(end - 1 - start), 0]
+                    )
                     if score > high + _TIE:
                         high, high_start = score, start
                 top[0], top_start[0] = high, high_start

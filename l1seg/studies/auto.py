@@ -35,7 +35,9 @@ def _kinds(setup: Setup, fold: int) -> Iterator[tuple[str, list[Recipe], bool]]:
     corpus, test, trimmed = setup.corpus, setup.folds[fold].test, setup.trims[0]
     l1s = range(len(corpus.labels))
     for trim in setup.trims:
-        recipes = [r for pair in setup.pairs for r in setup.recipes(Dataset("l1", pair, trim), fold)]
+        recipes = [
+            r for pair in setup.pairs for r in setup.recipes(Dataset("l1", pair, trim), fold)
+        ]
         yield trim_name(trim), recipes, trim
     yield "Single essays", [[essay] for essay in test.tolist()], False
     recipes = [r for l1 in l1s for r in setup.recipes(Dataset("writer", (l1,), trimmed), fold)]
@@ -76,12 +78,16 @@ def _judge(
     for i, (truth, bags) in enumerate(zip(composites.boundaries(), every_bags, strict=True)):
         own, size = texts.sentences_of(i), int(texts.sentence_counts[i])
         mixed = len(set(classes[own])) > 1
-        rows = []
+        rows: list[dict[str, Any]] = []
         for method, count in [(_TOLD_K, len(truth) + 1)] * mixed + [(_NOTHING, None)]:
             found = auto.segment(table[own], model.caution, count)
             bounds = np.array([0, *found.boundaries, size])
             right = np.repeat(as_corpus[found.labels], np.diff(bounds)) == classes[own]
-            row = _errors(method, window_errors(truth, found.boundaries[None], size)[0]) if mixed else {"method": method}
+            row = (
+                _errors(method, window_errors(truth, found.boundaries[None], size)[0])
+                if mixed
+                else {"method": method}
+            )
             rows.append(
                 row
                 | {"right": right.mean(), "whole": len(bounds) == 2, "lengths": np.diff(bounds)}
@@ -91,7 +97,9 @@ def _judge(
             rows += [_errors(name, errors) for name, errors in trivial_errors(truth, size).items()]
             grid = window_errors(truth, priors.search(bags, len(truth) + 1).boundaries, size)
             rows.append({"method": _BAYESSEG, "pk_grid": grid[:, 0], "wd_grid": grid[:, 1]})
-        yield [row | {"sentences": size, "window": window_size(size, len(truth) + 1)} for row in rows]
+        yield [
+            row | {"sentences": size, "window": window_size(size, len(truth) + 1)} for row in rows
+        ]
 
 
 def _errors(method: str, errors: Array) -> dict[str, Any]:
@@ -105,7 +113,9 @@ def _choose_bayesseg_priors(scored: pd.DataFrame) -> None:
         for fold in rows["fold"].unique():
             own = (rows["fold"] == fold).to_numpy()
             best = (pk if own.all() else pk[~own]).sum(axis=0).argmin()
-            scored.loc[rows.index[own], ["pk", "wd"]] = np.column_stack([pk[own, best], wd[own, best]])
+            scored.loc[rows.index[own], ["pk", "wd"]] = np.column_stack(
+                [pk[own, best], wd[own, best]]
+            )
 
 
 def _label_estimates(rows: pd.DataFrame) -> dict[str, float]:

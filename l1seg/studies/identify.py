@@ -24,7 +24,13 @@ _PEER, _PEER_WITH_TAGS = "TF-IDF SVM, words and characters", "TF-IDF SVM, with t
 
 def predictions(rows: Array, predicted: Array, confidence: Array | None = None) -> pa.Table:
     unknown = np.full(len(rows), np.nan)
-    return pa.table({"row": rows, "predicted": predicted, "confidence": unknown if confidence is None else confidence})
+    return pa.table(
+        {
+            "row": rows,
+            "predicted": predicted,
+            "confidence": unknown if confidence is None else confidence,
+        }
+    )
 
 
 def run_default(setup: Setup, job: tuple[int, bool]) -> pa.Table:
@@ -52,15 +58,32 @@ def run_peer(setup: Setup, fold: int) -> pa.Table:
 
     train, test = setup.nli_folds[fold]
     spelt, blocks = np.array(_spelt(setup.corpus), object), []
-    for column, analyzer, sizes in ((0, "word", (1, 2)), (0, "char_wb", (2, 5)), (1, "word", (1, 3))):
-        vectorizer = TfidfVectorizer(analyzer=analyzer, ngram_range=sizes, sublinear_tf=True, min_df=2)
+    for column, analyzer, sizes in (
+        (0, "word", (1, 2)),
+        (0, "char_wb", (2, 5)),
+        (1, "word", (1, 3)),
+    ):
+        vectorizer = TfidfVectorizer(
+            analyzer=analyzer, ngram_range=sizes, sublinear_tf=True, min_df=2
+        )
         vectorizer.set_params(token_pattern=r"\S+" if analyzer == "word" else None)
-        blocks.append((vectorizer.fit_transform(spelt[train, column]), vectorizer.transform(spelt[test, column])))
+        blocks.append(
+            (
+                vectorizer.fit_transform(spelt[train, column]),
+                vectorizer.transform(spelt[test, column]),
+            )
+        )
     tables = []
     for count in (2, 3):
         known, unknown = (hstack(side, "csr") for side in zip(*blocks[:count], strict=True))
-        svm = LinearSVC(class_weight="balanced", random_state=0).fit(known, setup.corpus.classes[train])
-        tables.append(predictions(test, svm.predict(unknown)).append_column("tags", [[count == 3] * len(test)]))
+        svm = LinearSVC(class_weight="balanced", random_state=0).fit(
+            known, setup.corpus.classes[train]
+        )
+        tables.append(
+            predictions(test, svm.predict(unknown)).append_column(
+                "tags", [[count == 3] * len(test)]
+            )
+        )
     return pa.concat_tables(tables)
 
 
@@ -69,7 +92,9 @@ def accuracies(corpus: Labelled, predicted: pd.DataFrame) -> dict[str, Any]:
     truth, writers = corpus.classes[predicted["row"]], corpus.authors[predicted["row"]]
     right = (predicted["predicted"].to_numpy() == truth).astype(float)
     weights, confidence = balancing_weights(truth), predicted["confidence"].to_numpy()
-    row = estimate("Accuracy", right, writers) | estimate("Balanced accuracy", right, writers, weights)
+    row = estimate("Accuracy", right, writers) | estimate(
+        "Balanced accuracy", right, writers, weights
+    )
     if not np.isnan(confidence).any():
         row["Calibration error"] = calibration_error(confidence, right)
         row["Calibration error, balanced"] = calibration_error(confidence, right, weights)

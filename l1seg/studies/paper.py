@@ -11,7 +11,7 @@ from l1seg.evaluation import grids
 from l1seg.parallel import FanOut
 from l1seg.studies.findings import Finding, Heatmap, NgramMap, Table, error_estimates, trim_name
 from l1seg.studies.paper_work import GRIDS, PaperWork, Variant
-from l1seg.studies.setup import Dataset, Setup
+from l1seg.studies.setup import Dataset, Setup, Varying
 
 WORDS = Variant("BayesSeg")
 COMP = Variant("L1SEG-COMP", "claws2", 3, "keep")
@@ -51,7 +51,11 @@ class Cell(NamedTuple):
 class PaperStudy:
     def __init__(self, setup: Setup, tables: Collection[int], fan_out: FanOut) -> None:
         self._setup, self._fan_out = setup, fan_out
-        self._planned = {1: self._table_1_cells(), 2: self._table_2_cells(), 3: self._table_3_cells()}
+        self._planned = {
+            1: self._table_1_cells(),
+            2: self._table_2_cells(),
+            3: self._table_3_cells(),
+        }
         self._planned = {n: cells for n, cells in self._planned.items() if n in tables and cells}
         cells = list(dict.fromkeys(cell for cells in self._planned.values() for cell in cells))
         self._work = self._with_rankings({cell.variant for cell in cells})
@@ -76,12 +80,16 @@ class PaperStudy:
         return [Cell(variant, filled) for variant in variants if filled]
 
     def _table_1_cells(self) -> list[Cell]:
-        rows = (("topic", _TOPIC_ROWS), ("l1", _L1_ROWS), ("writer", [WORDS]))
+        rows: dict[Varying, Collection[Variant]] = {
+            "topic": _TOPIC_ROWS,
+            "l1": _L1_ROWS,
+            "writer": [WORDS],
+        }
         return [
             cell
             for trimmed in self._setup.trims
-            for varying, variants in rows
-            for cell in self._cells(variants, self._setup.focus_datasets(varying, trimmed))  # type: ignore[arg-type]
+            for varying, variants in rows.items()
+            for cell in self._cells(variants, self._setup.focus_datasets(varying, trimmed))
         ]
 
     def _table_2_cells(self) -> list[Cell]:
@@ -108,7 +116,8 @@ class PaperStudy:
         jobs = [(*key, block) for key in keys for block in range(counts[key[0].grid])]
         tables = self._fan_out(PaperWork.search, self._work, jobs, "Searching priors")
         return {
-            key: pd.concat(next(tables).to_pandas() for _ in range(counts[key[0].grid])) for key in keys
+            key: pd.concat(next(tables).to_pandas() for _ in range(counts[key[0].grid]))
+            for key in keys
         }
 
     def _choose_priors(self, cell: Cell) -> tuple[tuple[float, float], ...]:
@@ -117,7 +126,8 @@ class PaperStudy:
         totals = grid.pivot_table("pk", ["c1", "c2"], "fold", aggfunc="sum")
         is_paper = self._setup.protocol == "paper"
         chosen_on = (totals[0] if is_paper else totals.drop(columns=f).sum(axis=1) for f in totals)
-        return tuple(tuple(map(float, errors.round(9).idxmin())) for errors in chosen_on)  # type: ignore[misc]
+        best = (errors.round(9).idxmin() for errors in chosen_on)
+        return tuple((float(own), float(other)) for own, other in best)
 
     def _score(self, cells: list[Cell]) -> dict[Cell, pd.DataFrame]:
         jobs = [
@@ -137,7 +147,11 @@ class PaperStudy:
             row = {"Model": model, "Counts": "", "Prior": ""}
             if model == variant.model:
                 row |= {"Counts": variant.counts, "Prior": prior}
-            yield row | error_estimates(rows) | self._beside(published if model == variant.model else None)
+            yield (
+                row
+                | error_estimates(rows)
+                | self._beside(published if model == variant.model else None)
+            )
 
     def _beside(self, published: Any) -> dict[str, Any]:
         if self._setup.protocol != "paper":
@@ -148,9 +162,8 @@ class PaperStudy:
     def _table_1(self) -> Table:
         is_paper = self._setup.protocol == "paper"
         folds = [0] if is_paper else self._setup.test_folds
-        what = {"topic": "topic varies", "l1": "L1 varies", "writer": "writers of one L1"}
         rows = [
-            {"Composites": f"{trim_name(cell.datasets[0].trimmed)}, {what[cell.datasets[0].varying]}"} | row
+            {"Composites": cell.datasets[0].title} | row
             for cell in self._planned[1]
             for row in self._rows(cell, folds, (_TOPIC_ROWS | _L1_ROWS).get(cell.variant))
         ]
@@ -158,7 +171,7 @@ class PaperStudy:
         priors = (
             "These are devset figures: priors and n-grams were chosen on the same documents."
             if is_paper
-            else "Each fold uses the prior that was best on the other folds; the commonest is shown."
+            else "Each fold uses the prior that was best on the others; the commonest is shown."
         )
         caption = (
             f"{pairs}; K known. {priors} Where BayesSeg does as well on writers of one L1, it is "
@@ -191,7 +204,9 @@ class PaperStudy:
             for cell in self._planned[3]
         )
         rows = []
-        for (kind, split, model), group in scored.groupby(["Composites", "split", "model"], sort=False):
+        for (kind, split, model), group in scored.groupby(
+            ["Composites", "split", "model"], sort=False
+        ):
             by_pair = group.groupby("Pair")[["pk", "wd"]].mean()
             rows.append(
                 {"Composites": kind, "Model": model, "Pairs": len(by_pair)}
@@ -210,13 +225,17 @@ class PaperStudy:
 
     def _figure_1(self, datasets: list[Dataset]) -> Heatmap:
         trimmed = self._setup.trims[0]
-        grid = pd.concat(self._grids[ASYMP, d] for d in datasets if d.trimmed == trimmed or len(datasets) == 1)
+        grid = pd.concat(
+            self._grids[ASYMP, d] for d in datasets if d.trimmed == trimmed or len(datasets) == 1
+        )
         if self._setup.protocol == "paper":
             grid = grid[grid["fold"] == 0]
         totals = grid.groupby(["c1", "c2"])[["pk", "documents"]].sum()
         frame = (totals["pk"] / totals["documents"]).unstack()
-        frame = frame.rename_axis(index="c1, on the segment's own L1", columns="c2, on the other L1")
-        caption = f"Mean Pk of L1SEG-ASYMP on {trim_name(trimmed)} composites. The diagonal is L1SEG-COMP."
+        frame = frame.rename_axis(
+            index="c1, on the segment's own L1", columns="c2, on the other L1"
+        )
+        caption = f"L1SEG-ASYMP on {trim_name(trimmed)} composites. The diagonal is L1SEG-COMP."
         return Heatmap("figure1", "Figure 1: asymmetric priors", caption, frame, "Pk")
 
     def _figure_2(self, dataset: Dataset) -> NgramMap:

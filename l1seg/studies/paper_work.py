@@ -72,7 +72,9 @@ class PaperWork:
         grams = self.grams(tagset, order)
         counts = grams.counts(corpus.texts.token_bounds)[train]
         rankings = rank(counts, grams.names, corpus.classes[train], len(corpus.labels))
-        return pa.table({"ngrams": [[*r] for r in rankings], "weights": [[*r.values()] for r in rankings]})
+        return pa.table(
+            {"ngrams": [[*r] for r in rankings], "weights": [[*r.values()] for r in rankings]}
+        )
 
     def search(self, job: tuple[Variant, Dataset, int]) -> pa.Table:
         """Summed Pk and WindowDiff of each fold, for every prior in one block of a grid."""
@@ -88,7 +90,9 @@ class PaperWork:
             tables.append(pa.table(columns | {k: [v] * len(totals) for k, v in constants.items()}))
         return pa.concat_tables(tables)
 
-    def score(self, job: tuple[Variant, Dataset, tuple[tuple[float, float], ...], bool]) -> pa.Table:
+    def score(
+        self, job: tuple[Variant, Dataset, tuple[tuple[float, float], ...], bool]
+    ) -> pa.Table:
         """A row for each document under its fold's prior, and if asked under the baselines too."""
         variant, dataset, fold_priors, with_baselines = job
         rows = []
@@ -120,7 +124,9 @@ class PaperWork:
         if not composites.recipes:
             return
         tokens, bounds = take_rows(corpus.texts.sentence_bounds, composites.sentences)
-        every_bags = self.items(variant, dataset.l1s, fold, tokens).bags(bounds, composites.text_bounds)
+        every_bags = self.items(variant, dataset.l1s, fold, tokens).bags(
+            bounds, composites.text_bounds
+        )
         clusters = self.setup.clusters(composites.recipes).tolist()
         for bags, truth, recipe, cluster in zip(
             every_bags, composites.boundaries(), composites.recipes, clusters, strict=True

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from l1seg.nli.cross_entropy import Counts
 from l1seg.nli.families import FAMILIES, Family, families_for
 from l1seg.nli.passages import stratified_group_folds
 from l1seg.nli.smoothing import Smoothing
+from l1seg.options import SmoothingMethod
 from l1seg.parallel import FanOut
 from l1seg.studies.findings import Finding, Table
 from l1seg.studies.identify import accuracies, confusion, predictions
@@ -22,8 +23,10 @@ from l1seg.studies.setup import Setup
 
 _INNER_FOLDS = 4
 _SMOOTHINGS = [
-    *(Smoothing(m, i) for m in ("kneser-ney", "witten-bell", "absolute") for i in (True, False)),  # type: ignore[arg-type]
-    Smoothing("good-turing", False),
+    Smoothing(method, interpolate)
+    for method in get_args(SmoothingMethod)
+    for interpolate in (True, False)
+    if not (interpolate and method == "good-turing")
 ]
 # The poster's accuracies on TOEFL11: each combination, then each family at orders 3 to 8.
 _COMBINATIONS = {
@@ -67,7 +70,10 @@ class PosterWork:
             self._counted = longest, Counts(corpus.texts, corpus.classes, longest)
         counts = self._counted[1]
         inner = stratified_group_folds(corpus.classes[train], corpus.authors[train], _INNER_FOLDS)
-        parts = poster.cross_fit(counts, variants, train, inner), counts.held_out(variants, train, test)
+        parts = (
+            poster.cross_fit(counts, variants, train, inner),
+            counts.held_out(variants, train, test),
+        )
         features = np.concatenate(parts, axis=1).astype(np.float32)
         return pa.table({str(i): values.ravel() for i, values in enumerate(features)})
 
@@ -95,7 +101,9 @@ class PosterStudy:
         self._setup, self._orders = setup, range(3, max_order + 1)
         self._best = {f.name: replace(f, order=min(f.order, max_order)) for f in families_for()}
         self._smoothed = [replace(self._best["T"], smoothing=each) for each in _SMOOTHINGS]
-        self._cased = [replace(self._best[n], lowercase=low) for n in ("C", "T", "S4") for low in (False, True)]
+        self._cased = [
+            replace(self._best[n], lowercase=low) for n in ("C", "T", "S4") for low in (False, True)
+        ]
         by_order = [Family(name, order) for name in FAMILIES for order in self._orders]
         cells = dict.fromkeys([*by_order, *self._best.values(), *self._smoothed, *self._cased])
         features = self._features(list(cells), fan_out)
@@ -103,11 +111,16 @@ class PosterStudy:
         named = {name: features[family] for name, family in self._best.items()} | self._extras()
         systems |= {names: [named[name] for name in names.split()] for names in _COMBINATIONS}
         jobs = [
-            (repr((key, self._best)), Blocks([np.hstack(fold) for fold in zip(*blocks, strict=True)]))
+            (
+                repr((key, self._best)),
+                Blocks([np.hstack(fold) for fold in zip(*blocks, strict=True)]),
+            )
             for key, blocks in systems.items()
         ]
         tables = fan_out(_classify, setup, jobs, "Classifying")
-        self._predicted = {key: table.to_pandas() for key, table in zip(systems, tables, strict=True)}
+        self._predicted = {
+            key: table.to_pandas() for key, table in zip(systems, tables, strict=True)
+        }
 
     def _features(self, cells: list[Family], fan_out: FanOut) -> dict[Family, list[Array]]:
         alike = defaultdict(list)  # these share their counts
@@ -119,7 +132,9 @@ class PosterStudy:
         features = defaultdict(list)
         for (variants, _), table in zip(jobs, tables, strict=True):
             for variant, column in zip(variants, table.columns, strict=True):
-                features[variant].append(column.to_numpy().reshape(-1, len(self._setup.corpus.labels)))
+                features[variant].append(
+                    column.to_numpy().reshape(-1, len(self._setup.corpus.labels))
+                )
         return features
 
     def _extras(self) -> dict[str, list[Array]]:
@@ -138,28 +153,38 @@ class PosterStudy:
 
     def findings(self) -> Iterator[Finding]:
         def table(name: str, title: str, caption: str, rows: list[dict[str, Any]]) -> Table:
-            return Table(f"poster_{name}", f"Cross-entropy system: {title}", caption, pd.DataFrame(rows))
+            return Table(
+                f"poster_{name}", f"Cross-entropy system: {title}", caption, pd.DataFrame(rows)
+            )
 
         def by_order(name: str, order: int) -> dict[str, Any]:
             published = dict(enumerate(_BY_ORDER[name], 3)).get(order)
-            return {"Family": FAMILIES[name], "Order": order} | self._row(Family(name, order), published)
+            return {"Family": FAMILIES[name], "Order": order} | self._row(
+                Family(name, order), published
+            )
 
         yes = {True: "yes", False: "no"}
         rows = [
-            {"Smoothing": f.smoothing.method, "Interpolated": yes[f.smoothing.interpolate]} | self._row(f)
+            {"Smoothing": f.smoothing.method, "Interpolated": yes[f.smoothing.interpolate]}
+            | self._row(f)
             for f in self._smoothed
         ]
         yield table("smoothing", "smoothing", "Token trigram models.", rows)
         rows = [
-            {"Family": FAMILIES[f.name], "Order": f.order, "Lower-cased": yes[f.lowercase]} | self._row(f)
+            {"Family": FAMILIES[f.name], "Order": f.order, "Lower-cased": yes[f.lowercase]}
+            | self._row(f)
             for f in self._cased
         ]
-        yield table("case", "lower-casing", "Interpolated Kneser-Ney, as in the tables below.", rows)
+        yield table(
+            "case", "lower-casing", "Interpolated Kneser-Ney, as in the tables below.", rows
+        )
         rows = [by_order(name, self._best["C"].order if name == "C" else 3) for name in FAMILIES]
         yield table("families", "families", "Each family alone, at its default order.", rows)
         rows = [by_order(name, order) for name in FAMILIES for order in self._orders]
         yield table("orders", "orders", "Each family alone, at each order.", rows)
-        rows = [{"Features": names} | self._row(names, known) for names, known in _COMBINATIONS.items()]
+        rows = [
+            {"Features": names} | self._row(names, known) for names, known in _COMBINATIONS.items()
+        ]
         caption = (
             "C characters, T tokens, S4 four-letter suffixes, P tags, PR prompt and proficiency, "
             "ST text statistics."

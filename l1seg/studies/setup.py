@@ -15,18 +15,25 @@ from l1seg.evaluation.composites import Composites, Recipe
 from l1seg.evaluation.folds import Fold
 from l1seg.model.labelled import Labelled, find_labels
 from l1seg.options import Protocol
+from l1seg.studies.findings import trim_name
 
 Pair = tuple[int, int]
+Varying = Literal["l1", "topic", "writer"]
 _FEWEST_ESSAYS = 3
 
 
 class Dataset(NamedTuple):
     """A kind of composite document."""
 
-    varying: Literal["l1", "topic", "writer"]
+    varying: Varying
     l1s: tuple[int, ...]  # the pair that alternates, or the one L1 that is held fixed
     trimmed: bool
     prompts: tuple[int, ...] = ()  # if given, only these
+
+    @property
+    def title(self) -> str:
+        what = {"topic": "topic varies", "l1": "L1 varies", "writer": "writers of one L1"}
+        return f"{trim_name(self.trimmed)}, {what[self.varying]}"
 
 
 @dataclass(frozen=True)
@@ -81,7 +88,7 @@ class Setup:
             chosen = np.argsort(-np.bincount(self.corpus.classes), kind="stable")[:2].tolist()
         return [(min(chosen), max(chosen))]
 
-    def focus_datasets(self, varying: Literal["l1", "topic", "writer"], trimmed: bool) -> list[Dataset]:
+    def focus_datasets(self, varying: Varying, trimmed: bool) -> list[Dataset]:
         """Under `paper`, TOEFL11 gives German and Italian on P7, and Italian on P7 and P8."""
         prompts = self._toefl_prompts
         if varying == "l1":
@@ -94,7 +101,9 @@ class Setup:
 
     @cached_property
     def _toefl_prompts(self) -> tuple[int, ...]:
-        numbers = dict(zip(self.corpus.described["prompt"], self.corpus.prompts.tolist(), strict=True))
+        numbers = dict(
+            zip(self.corpus.described["prompt"], self.corpus.prompts.tolist(), strict=True)
+        )
         found = self.protocol == "paper" and {"P7", "P8"} <= numbers.keys()
         return (numbers["P7"], numbers["P8"]) if found else ()
 
@@ -108,7 +117,9 @@ class Setup:
         rng = np.random.default_rng([self.seed, fold, *dataset.l1s])
         if dataset.varying == "l1":
             one, other = dataset.l1s
-            return composites.two_l1s(essays, corpus.classes, corpus.prompts, (one, other), sizes, rng)
+            return composites.two_l1s(
+                essays, corpus.classes, corpus.prompts, (one, other), sizes, rng
+            )
         if dataset.varying == "topic":
             return composites.two_topics(essays, corpus.prompts, sizes, rng)
         pools = composites.pools(essays, corpus.prompts, rng).values()
@@ -118,7 +129,7 @@ class Setup:
         return Composites.plan(self.corpus.texts, self.recipes(dataset, fold), dataset.trimmed)
 
     def clusters(self, recipes: list[Recipe]) -> Array:
-        """For the bootstrap: by prompt where there are many, since pairs reuse a prompt's essays."""
+        """For the bootstrap: by prompt if there are many, since pairs reuse essays."""
         firsts = np.array([recipe[0] for recipe in recipes], np.int64)
         return self.corpus.prompts[firsts] if self.corpus.prompts.max() >= 30 else firsts
 

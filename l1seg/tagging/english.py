@@ -29,7 +29,9 @@ FUNCTION_WORDS = frozenset(
     n't 's 'm 're 've 'll 'd""".split()
 )
 # Common in other European languages too, so they are no sign of English.
-_SHARED = frozenset("a am an as be by do for had her i in is like me no of on per so to was we".split())
+_SHARED = frozenset(
+    "a am an as be by do for had her i in is like me no of on per so to was we".split()
+)
 _LEAST_KNOWN = 0.6
 _LEAST_FUNCTION = 0.12
 

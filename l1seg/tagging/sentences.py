@@ -1,5 +1,6 @@
 """Where sentences start, in text as learners type it."""
 
+import itertools
 import re
 
 import numpy as np
@@ -81,7 +82,7 @@ def _hard_breaks(tokens: Tokens, lower: Array, ended: Array) -> Array:
     first_chunk_widths = columns[first_chunk_ends - 1] - columns[heads] + widths[heads]
 
     line_bounds = np.searchsorted(heads, tokens.bounds)
-    for start, end in zip(line_bounds[:-1], line_bounds[1:], strict=True):
+    for start, end in itertools.pairwise(line_bounds):
         if end - start < 2:
             continue
         width = int(np.sort(line_widths[start:end])[(end - start) * 19 // 20])

@@ -31,7 +31,7 @@ def tag_documents(documents: Sequence[Document], settings: TagSettings) -> pa.Ta
     pretagged = np.array([settings.tokens == "auto" and _is_pretagged(d.text) for d in documents])
     groups = [np.flatnonzero(pretagged == flag) for flag in (False, True)]
     tables = [
-        _tag_alike([documents[i] for i in group], settings, flag)
+        _tag_alike([documents[i] for i in group.tolist()], settings, flag)
         for flag, group in zip((False, True), groups, strict=True)
         if len(group)
     ]
@@ -96,8 +96,8 @@ def _tag_alike(documents: list[Document], settings: TagSettings, pretagged: bool
 
 
 def _is_pretagged(text: str) -> bool:
-    chunks = text[:2000].split()[:50]
-    return "_" in text[:200] and sum(map(bool, map(_WORD_TAG.fullmatch, chunks))) > 0.9 * len(chunks)
+    chunks = text[:2000].split()[:50] if "_" in text[:200] else []
+    return sum(map(bool, map(_WORD_TAG.fullmatch, chunks))) > max(1, 0.9 * len(chunks))
 
 
 def _split_pair(chunk: str) -> tuple[str, str]:

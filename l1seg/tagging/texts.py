@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from l1seg.arrays import Array, bounds_of, row_of, row_sums, take_rows
+from l1seg.arrays import Array, bounds_of, encode, row_of, row_sums, take_rows
 from l1seg.tagging.typography import fold
 
 
@@ -80,6 +80,11 @@ class Texts:
     def is_word(self) -> Array:
         """Whether each token has a letter or digit."""
         return self.per_token(lambda word: word.isalnum() or any(map(str.isalnum, word)), bool)
+
+    @cached_property
+    def word_ids(self) -> Array:
+        """Like `tokens`, but equal wherever the folded words are."""
+        return encode(self.words)[1][self.tokens]
 
     @cached_property
     def word_counts(self) -> Array:

@@ -10,12 +10,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
-from spacy.vocab import Vocab
 
 from l1seg.arrays import Array, bounds_of, encode, runs, take_rows
 from l1seg.tagging.typography import fold, fold_with_offsets
@@ -68,8 +68,9 @@ class ChunkSplitter:
         assert isinstance(nlp.tokenizer, Tokenizer)
         self._tokenizer = nlp.tokenizer
         self._special_cases = set(nlp.tokenizer.rules)
-        self._vocab: Vocab = nlp.vocab
-        self._vocab.lex_attr_getters = {}  # nothing reads them, and they triple the cost
+        self._vocab = nlp.vocab
+        # Nothing reads a token's lexical attributes, and they cost more than the splitting.
+        self._vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
         self.split = lru_cache(_REMEMBERED_CHUNKS)(self._split)
 
     def _split(self, chunk: str) -> Pieces:

@@ -98,8 +98,9 @@ _WORD = Dialect(
     holds_text=lambda name: name == "t",
     is_quote=_is_word_quote,
     # A deleted paragraph mark joins two paragraphs.
-    continues=lambda element: element is not None
-    and element.find("{*}pPr/{*}rPr/{*}del") is not None,
+    continues=lambda element: (
+        element is not None and element.find("{*}pPr/{*}rPr/{*}del") is not None
+    ),
 )
 _HTML = Dialect(
     blocks=set(

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -83,7 +83,7 @@ def _without_page_furniture(lines: list[Line]) -> list[Line]:
 
 
 def _paragraphs(lines: list[Line]) -> Iterator[Paragraph]:
-    steps = [a.bottom - b.bottom for a, b in zip(lines, lines[1:], strict=False)]
+    steps = [a.bottom - b.bottom for a, b in pairwise(lines)]
     leading = median([step for step in steps if step > 0] or [0])
     widths = sorted(line.right - line.left for line in lines)
     measure = widths[len(widths) * 9 // 10]

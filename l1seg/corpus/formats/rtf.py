@@ -9,7 +9,9 @@ from l1seg.corpus.formats.plain import Body, Paragraph, join
 _QUOTE_MARK = "\ue000"  # private use: carries a paragraph's indent through the conversion
 # Tracked deletions become `{\*...}` groups, which readers ignore.
 _DELETED = re.compile(r"\{(?=(?:\\[a-z]+-?\d* ?){0,40}\\deleted\b)")
-_INDENTED = re.compile(r"(\\pard\b(?:(?!\\fi-|\\ls\d|\\par\b)[^{}]){0,2000}?\\li(?:[5-9]\d\d|\d{4})) ?")
+_INDENTED = re.compile(
+    r"(\\pard\b(?:(?!\\fi-|\\ls\d|\\par\b)[^{}]){0,2000}?\\li(?:[5-9]\d\d|\d{4})) ?"
+)
 
 
 def read_rtf(data: bytes) -> Body:

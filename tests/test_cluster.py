@@ -1,0 +1,194 @@
+"""Separate scheduler and worker processes, and a real S3 server, all on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+
+import pandas as pd
+import psutil
+import pytest
+import s3fs
+from distributed import Client
+
+import l1seg
+from l1seg.pipelines.cluster import local_client
+from l1seg.pipelines.runner import Runner
+from recipes.example import essays
+from tests.helpers import COMMAND, EXAMPLE, cli, contents, json_lines, program, wait_until, write_jsonl
+
+KEY, SECRET = "test-key", "test-secret"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@contextmanager
+def running(*command, log=subprocess.DEVNULL, **options):
+    process = subprocess.Popen([*map(str, command)], stdout=log, stderr=log, **options)
+    try:
+        yield process
+    finally:
+        if process.poll() is None:
+            for each in (*psutil.Process(process.pid).children(recursive=True), process):
+                each.kill()
+        process.wait()
+
+
+def scheduler_process(port):
+    loopback = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
+    return running(sys.executable, "-m", "dask", "scheduler", "--port", port, *loopback)
+
+
+def worker_process(address, folder, **options):
+    loopback = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
+    command = (sys.executable, "-m", "dask", "worker", address, "--nthreads", 1, *loopback)
+    return running(*command, cwd=folder, **options)
+
+
+@pytest.fixture(scope="module")
+def s3(tmp_path_factory):
+    """The file system, and the environment that gives a process its address and keys."""
+    folder = tmp_path_factory.mktemp("s3")
+    identity = {"name": "test", "credentials": [{"accessKey": KEY, "secretKey": SECRET}]}
+    actions = {"actions": ["Admin", "Read", "Write", "List"]}
+    (folder / "s3.json").write_text(json.dumps({"identities": [identity | actions]}))
+    ports = {f"{part}.port{grpc}": free_port() for part in ("master", "volume", "filer", "s3") for grpc in ("", ".grpc")}
+    endpoint = f"http://127.0.0.1:{ports['s3.port']}"
+    flags = ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3", "-s3.config=s3.json", "-dir=."]
+    flags += ["-master.telemetry=false", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=64"]
+    with running(program("weed"), "server", *flags, *(f"-{k}={v}" for k, v in ports.items()), cwd=folder):
+        fs = s3fs.S3FileSystem(key=KEY, secret=SECRET, endpoint_url=endpoint, use_listings_cache=False)
+
+        def is_up():
+            try:
+                fs.makedirs("bucket", exist_ok=True)
+                fs.pipe("bucket/ready", b"yes")
+            except Exception:
+                return False
+            return True
+
+        wait_until(is_up)
+        keys = {"AWS_ACCESS_KEY_ID": KEY, "AWS_SECRET_ACCESS_KEY": SECRET}
+        yield fs, os.environ | keys | {"AWS_ENDPOINT_URL": endpoint, "AWS_MAX_ATTEMPTS": "1"}
+
+
+@pytest.fixture(scope="module")
+def cluster(s3, tmp_path_factory):
+    port, folder = free_port(), tmp_path_factory.mktemp("worker")
+    address = f"tcp://127.0.0.1:{port}"
+    with (
+        open(folder / "log", "w") as log,
+        scheduler_process(port),
+        worker_process(address, folder, env=s3[1], log=log),
+        Client(address, set_as_default=False) as client,
+    ):
+        client.wait_for_workers(1)
+        yield client
+    assert "I like" not in (folder / "log").read_text()
+
+
+def test_every_job_runs_from_and_to_s3(s3, cluster, corpus_file, model_folder, tmp_path):
+    fs, environment = s3
+    fs.put(str(corpus_file), "bucket/essays.jsonl")
+    fs.put(str(EXAMPLE / "class"), "bucket/class", recursive=True)
+
+    def remotely(*arguments):
+        return json_lines(cli(*arguments, "--json", "--scheduler", cluster.scheduler.address, env=environment).stdout)
+
+    remotely("tag", "s3://bucket/essays.jsonl", "--out", "s3://bucket/corpus")
+    remotely("train", "s3://bucket/corpus", "--out", "s3://bucket/model")
+    assert fs.cat("bucket/model/_manifest.json") == (model_folder / "_manifest.json").read_bytes()
+    identified = remotely("identify", "s3://bucket/corpus", "--model", "s3://bucket/model")
+    assert identified == [each.to_json() for each in l1seg.identify(corpus_file, model_folder)]
+    remotely("experiment", "s3://bucket/corpus", "--out", "s3://bucket/study", "--studies", "paper", "--tables", "3")
+    assert b"L1SEG-ASYMP" in fs.cat("bucket/study/table3.csv")
+    scanned = remotely("scan", "s3://bucket/class", "--out", "s3://bucket/scan")
+    assert scanned == json.loads(json.dumps([r.to_json() for r in l1seg.scan(EXAMPLE / "class", tmp_path)]))
+
+
+def test_workers_never_touch_the_clients_disk(cluster, corpus_file, model_folder, tmp_path):
+    def watch():
+        sys.opened = []
+        sys.addaudithook(lambda event, arguments: event == "open" and sys.opened.append(str(arguments[0])))
+
+    cluster.run(watch)
+    corpus = l1seg.tag(corpus_file, tmp_path / "corpus", scheduler=cluster)
+    frame = pd.DataFrame(essays(1, seed=5))
+    for inputs in (corpus, frame):
+        assert l1seg.segment(inputs, model_folder, scheduler=cluster) == l1seg.segment(inputs, model_folder)
+    l1seg.scan(EXAMPLE / "class", tmp_path / "scan", scheduler=cluster)
+    (opened,) = cluster.run(lambda: sys.opened).values()
+    private = tuple(map(str, (tmp_path, corpus_file, model_folder, EXAMPLE)))
+    assert [path for path in opened if path.startswith(private)] == []
+    assert cluster.status == "running"
+    assert set(cluster.run(lambda: len(sys.modules["l1seg.pipelines.tasks"].SHARED)).values()) == {0}
+
+
+def test_a_worker_that_joins_late_gets_the_shared_value_and_one_thread(tmp_path):
+    port = free_port()
+    address = f"tcp://127.0.0.1:{port}"
+
+    def report(shared, _):
+        import threadpoolctl
+
+        return shared, {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
+
+    with scheduler_process(port), Runner(scheduler=address) as runner, ExitStack() as first:
+        first.enter_context(worker_process(address, tmp_path))
+        model = ["model"]
+        assert list(runner(report, model, [0], "")) == [(model, {1})]
+        first.close()
+        with worker_process(address, tmp_path):
+            assert list(runner(report, model, [0], "")) == [(model, {1})]
+
+
+def test_another_version_is_reported_before_any_work(cluster, corpus_file, tmp_path):
+    def set_version(version):
+        __import__("l1seg").__version__ = version
+
+    cluster.run(set_version, "0.0.0")
+    try:
+        with pytest.raises(l1seg.RunError, match=r"version 0\.0\.0"):
+            l1seg.tag(corpus_file, tmp_path, scheduler=cluster)
+    finally:
+        cluster.run(set_version, l1seg.__version__)
+
+
+def test_storage_that_workers_cannot_reach_and_a_lost_scheduler(s3, corpus_file, tmp_path):
+    port, environment = free_port(), s3[1]
+    address = f"tcp://127.0.0.1:{port}"
+    wrong_keys = environment | {"AWS_SECRET_ACCESS_KEY": "wrong"}
+    with scheduler_process(port) as scheduler, worker_process(address, tmp_path, env=wrong_keys):
+        arguments = ("tag", corpus_file, "--out", "s3://bucket/never", "--scheduler", address)
+        assert "cannot reach s3://bucket/never" in cli(*arguments, status=1, env=environment).stderr
+
+        large, out = write_jsonl(tmp_path / "large.jsonl", essays(per_cell=1500)), tmp_path / "out"
+        impatient = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "2s"}
+        command = [*COMMAND, "tag", large, "--out", out, "--scheduler", address]
+        run = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=impatient)
+        wait_until(lambda: list(out.glob("part-*")))
+        scheduler.kill()
+        message = run.communicate(timeout=60)[1]
+    assert (run.returncode, "Traceback" in message) == (1, False), message
+    assert "scheduler was lost" in message
+    l1seg.tag(large, out)
+    l1seg.tag(large, tmp_path / "undisturbed")
+    assert contents(out) == contents(tmp_path / "undisturbed")
+
+
+def test_a_local_cluster_is_on_loopback_with_tls_and_no_dashboard():
+    with local_client(1, dashboard=False) as client:
+        processes = [psutil.Process(), *map(psutil.Process, client.run(os.getpid).values())]
+        listening = [c.laddr for p in processes for c in p.net_connections() if c.status == "LISTEN"]
+        assert {address.ip for address in listening} == {"127.0.0.1"}
+        assert all(each.startswith("tls://") for each in (client.scheduler.address, *client.nthreads()))
+        with pytest.raises(OSError):
+            Client(client.scheduler.address.replace("tls", "tcp"), timeout=1, set_as_default=False)
+        with socket.create_connection(("127.0.0.1", client.cluster.scheduler.http_server.port)) as web:
+            web.sendall(b"GET /info/main/workers.html HTTP/1.0\r\n\r\n")
+            assert b" 404 " in web.recv(100)

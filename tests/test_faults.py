@@ -1,0 +1,135 @@
+"""Each fault ends with the output of an undisturbed run."""
+
+import os
+import resource
+import signal
+import subprocess
+
+import psutil
+import pytest
+
+import l1seg
+from recipes.example import essays
+from tests.helpers import COMMAND, cli, contents, json_lines, wait_until, write_files, write_jsonl
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    return write_jsonl(tmp_path_factory.mktemp("large") / "essays.jsonl", essays(per_cell=1500))
+
+
+@pytest.fixture(scope="module")
+def undisturbed(large):
+    l1seg.tag(large, large.parent / "corpus")
+    return contents(large.parent / "corpus")
+
+
+def start(*arguments):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True)
+
+
+def stamps(folder, pattern):
+    return {path: path.stat().st_mtime_ns for path in folder.glob(pattern)}
+
+
+def kill_midway(arguments, out, pattern):
+    """SIGKILL a run once it has finished some new parts, and return those."""
+    before, run = stamps(out, pattern), start(*arguments, "--out", out)
+    wait_until(lambda: len(stamps(out, pattern).keys() - before.keys()) > 1)
+    os.killpg(run.pid, signal.SIGKILL)
+    run.communicate()
+    assert run.returncode == -signal.SIGKILL
+    return {path: stamp for path, stamp in stamps(out, pattern).items() if path not in before}
+
+
+def test_a_worker_killed_mid_task(large, undisturbed, tmp_path):
+    run = start("tag", large, "--out", tmp_path, "--workers", 2)
+    wait_until(lambda: list(tmp_path.glob("part-*")))
+    max(psutil.Process(run.pid).children(), key=lambda child: child.memory_info().rss).kill()
+    assert "18000 read, 0 skipped, 0 failed" in run.communicate()[1]
+    assert contents(tmp_path) == undisturbed
+
+
+def test_a_killed_tagging_resumes(large, undisturbed, tmp_path):
+    finished = kill_midway(("tag", large), tmp_path, "part-*")
+    l1seg.tag(large, tmp_path)
+    assert finished.items() < stamps(tmp_path, "part-*").items()
+    assert contents(tmp_path) == undisturbed
+
+
+def test_a_killed_experiment_resumes(corpus_file, tmp_path):
+    finished = kill_midway(("experiment", corpus_file, "--studies", "paper"), tmp_path / "a", "work/*.parquet")
+    for out in "ab":
+        l1seg.experiment(corpus_file, tmp_path / out, studies="paper")
+    assert finished.items() < stamps(tmp_path / "a", "work/*.parquet").items()
+    assert contents(tmp_path / "a") == contents(tmp_path / "b")
+
+
+def test_a_killed_scan_leaves_the_last_report_and_resumes(tmp_path):
+    records, out = essays(per_cell=300), tmp_path / "out"
+    l1seg.scan(write_jsonl(tmp_path / "class.jsonl", records[-20:]), out)
+    report = {name: data for name, data in contents(out).items() if name.endswith(".html")}
+    finished = kill_midway(("scan", write_jsonl(tmp_path / "class.jsonl", records)), out, "state/*.parquet")
+    assert report.items() <= contents(out).items()
+    assert l1seg.scan(tmp_path / "class.jsonl", out) == l1seg.scan(records, tmp_path / "fresh")
+    assert finished.items() < stamps(out, "state/*.parquet").items()
+
+
+def test_ctrl_c_leaves_no_process(large, undisturbed, tmp_path):
+    run = start("tag", large, "--out", tmp_path, "--workers", 2)
+    wait_until(lambda: list(tmp_path.glob("part-*")))
+    children = psutil.Process(run.pid).children(recursive=True)
+    os.killpg(run.pid, signal.SIGINT)
+    assert "Traceback" not in run.communicate(timeout=60)[1]
+    assert run.returncode == 130
+    wait_until(lambda: all(not c.is_running() or c.status() == "zombie" for c in children), 10)
+    l1seg.tag(large, tmp_path)
+    assert contents(tmp_path) == undisturbed
+
+
+def test_a_disk_that_takes_no_more(large, undisturbed, tmp_path):
+    def fill_disk():  # writes past this size fail part-way, as on a full disk
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    assert "storage failed" in cli("tag", large, "--out", tmp_path, status=1, preexec_fn=fill_disk).stderr
+    assert list(contents(tmp_path)) == [".l1seg"]
+    l1seg.tag(large, tmp_path)
+    assert contents(tmp_path) == undisturbed
+
+
+def test_a_rerun_with_fewer_inputs_other_settings_or_a_damaged_part(corpus_file, tmp_path):
+    l1seg.tag([corpus_file, *essays(100, seed=2)], tmp_path / "a", tokens="raw")
+    for options in ({"tokens": "raw"}, {}, {}):
+        for out in "ab":
+            l1seg.tag(corpus_file, tmp_path / out, **options)
+        assert contents(tmp_path / "a") == contents(tmp_path / "b")
+        next(tmp_path.glob("a/part-*")).write_bytes(b"cut")
+
+
+# No real file is known to crash or hang a reader, so these workers are taught to.
+POISON = """
+import os, time
+from l1seg.corpus import reading
+
+def dask_setup(worker):
+    read = reading.with_text
+    def poisoned(document, data):
+        if data == b"crash":
+            os.abort()
+        if data == b"hang":
+            time.sleep(600)
+        return read(document, data)
+    reading.with_text = poisoned
+"""
+
+
+def test_a_file_that_kills_or_hangs_its_worker_fails_alone(tmp_path):
+    texts = {"a.txt": "One here.", "b.txt": "crash", "c.txt": "hang", "d.txt": "Two here."}
+    write_files(tmp_path, {"poison.py": POISON} | {f"in/{name}": text for name, text in texts.items()})
+    settings = {"DASK_DISTRIBUTED__WORKER__PRELOAD": repr([str(tmp_path / "poison.py")])}
+    settings["DASK_L1SEG__FILE_SECONDS"] = "0.5"
+    done = cli("tag", "in", "--out", "out", "--json", "--workers", 2, cwd=tmp_path, env=os.environ | settings)
+    lines = json_lines(done.stdout)
+    assert [line["status"] for line in lines] == ["ok", "failed", "failed", "ok"]
+    assert "crashed or hung" in lines[1]["reason"]

@@ -1,0 +1,203 @@
+import csv
+import gzip
+import io
+import json
+import resource
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import l1seg
+from l1seg.corpus import courses, limits
+from l1seg.corpus.labels import unify
+from tests.helpers import cli, json_lines, read, write_files
+
+HEADER = ["ID", " Text", "Language", "segments"]
+ROWS = [["007", 'One, "two";\nthree é.', "Korean", 2], ["8", "Four.", None, None]]
+RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+
+
+def delimited(rows, delimiter=","):
+    out = io.StringIO()
+    csv.writer(out, delimiter=delimiter).writerows(rows)
+    return out.getvalue()
+
+
+def workbook(rows):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Notes on this file"])
+    sheet = book.create_sheet()
+    for row in rows:
+        sheet.append(row)
+    book.save(out)
+    return out.getvalue()
+
+
+def zipped(files):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return out.getvalue()
+
+
+UNTIDY = [["Essays, spring term"], [], HEADER, ROWS[0], ["", "", "", ""], ROWS[1]]
+TABLES = {
+    "a.csv": delimited([HEADER, *ROWS]),
+    "excel.csv": ("sep=;\r\n" + delimited(UNTIDY, ";")).encode("cp1252"),
+    "a.tsv": delimited(UNTIDY, "\t").encode("utf-16"),
+    "A.CSV.gz": gzip.compress(delimited([HEADER, *ROWS]).encode("utf-8-sig")),
+    "a.xlsx": workbook(UNTIDY),
+    "a.json": json.dumps(RECORDS, indent=1),
+    "wrapped.json": json.dumps({"essays": RECORDS}),
+    "lines.json": "\n".join(map(json.dumps, RECORDS)),
+    "a.jsonl.gz": gzip.compress("\n\n".join(map(json.dumps, RECORDS)).encode("utf-8-sig")),
+    "a.parquet": pd.DataFrame(RECORDS).to_parquet(),
+    "a.zip": zipped({"inner/a.csv": delimited([HEADER, *ROWS])}),
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_table_gives_the_same_records(tmp_path, name):
+    documents = read(write_files(tmp_path, {name: TABLES[name]}) / name)
+    assert [[d.id, d.text, d.l1, d.segments] for d in documents.values()] == ROWS
+
+
+@given(
+    st.lists(st.text(alphabet='ab ,;|\t"\n\'é').map("w{}w".format), min_size=1, max_size=4),
+    st.sampled_from(",;\t|"),
+)
+def test_delimited_text_comes_back_as_written(tmp_path_factory, texts, delimiter):
+    table = delimited([["id", "text"], *enumerate(texts)], delimiter)
+    folder = write_files(tmp_path_factory.mktemp("csv"), {"a.csv": table})
+    assert [document.text for document in read(folder).values()] == texts
+
+
+@given(st.binary(max_size=80), st.sampled_from("txt md html rtf csv json jsonl docx pdf zip".split()))
+def test_any_bytes_give_a_document_or_a_cause(tmp_path_factory, data, extension):
+    data = (b"{\\rtf1 " if extension == "rtf" else b"") + data
+    documents = read(write_files(tmp_path_factory.mktemp("bytes"), {f"a.{extension}": data}))
+    assert documents
+    assert all(bool(document.text) != bool(document.reason) for document in documents.values())
+
+
+def test_columns_can_be_named_and_a_missing_one_is_named(tmp_path):
+    path = write_files(tmp_path, {"a.csv": "name,essay\nx,Hello there.\n"}) / "a.csv"
+    assert read(path, column={"text": "Essay", "id": "name"})["x"].text == "Hello there."
+    with pytest.raises(l1seg.InputError, match=r"no 'text' column, only name, essay.*--column text="):
+        read(path)
+    with pytest.raises(l1seg.InputError, match="no 'mother' column"):
+        read(path, column={"text": "essay", "l1": "mother"})
+
+
+def test_a_bad_row_fails_alone(tmp_path):
+    files = {"a.jsonl": '{"text": "One."}\n{broken\n{"text": "Two.", "segments": "x"}\n{"id": "z"}\n'}
+    files["b.csv"] = "id,text\n1,Unquoted, with a comma\n2,Fine.\n"
+    statuses = {id_: document.status for id_, document in read(write_files(tmp_path, files)).items()}
+    assert [id_ for id_, status in statuses.items() if status == "ok"] == ["a.jsonl:1", "2"]
+    assert len(statuses) == 6
+
+
+def test_ids_of_folders_globs_and_archives(tmp_path):
+    inner = zipped({"c.txt": "C.", "../../up.txt": "Up.", "__MACOSX/._c.txt": "x"})
+    write_files(tmp_path, {"in/x/a.txt": "A.", "in/y/a.txt": "B.", "in/z.zip": zipped({"n.zip": inner})})
+    before = set(tmp_path.rglob("*"))
+    assert list(read(tmp_path / "in")) == ["x/a.txt", "y/a.txt", "z.zip/n.zip/../../up.txt", "z.zip/n.zip/c.txt"]
+    assert list(read(tmp_path / "in/*/a.txt")) == ["x/a.txt", "y/a.txt"]
+    assert list(read(tmp_path / "in/x/a.txt")) == ["a.txt"]
+    assert len(read([tmp_path / "in/x/a.txt", tmp_path / "in/y/a.txt"])) == 2
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_output_inside_the_input_is_not_read_back(tmp_path):
+    write_files(tmp_path, {"a.txt": "I like the trains in my country very much, and so do you."})
+    l1seg.tag(tmp_path, tmp_path / "corpus")
+    l1seg.scan(tmp_path, tmp_path / "scan")
+    l1seg.segment(tmp_path, html=tmp_path / "page.html")
+    assert list(read(tmp_path)) == ["a.txt"]
+    with pytest.raises(l1seg.InputError, match="overwritten"):
+        l1seg.segment(tmp_path, html=tmp_path / "a.txt")
+
+
+def test_labels_take_their_commonest_spelling():
+    assert unify(["KOR", "Korean", "korean", "Korean", "GER", "DEU", "DEU"]) == ["Korean"] * 4 + ["DEU"] * 3
+
+
+def test_course_downloads_name_the_student():
+    attempt = "_attempt_2026-03-01-10-00-00"
+    expected = {
+        "m/Ann Example_123_assignsubmission_file/essay.docx": "Ann Example",
+        "m/Ann Example_123_assignsubmission_onlinetext/onlinetext.html": "Ann Example",
+        "m/Bo Example_1_assignsubmission_file_a.pdf": "Bo Example (1)",
+        "m/Bo Example_2_assignsubmission_file_a.pdf": "Bo Example (2)",
+        "c/exampleann_1234_56789_essay.docx": "exampleann",
+        "c/exampleann_LATE_1234_56790_essay-1.docx": "exampleann",
+        f"b/Essay_1_a_example{attempt}_x.txt": "a_example",
+        f"b/Essay_1_b_example{attempt}_x.txt": "b_example",
+    }
+    assert courses.authors([*expected, "essay_20260301_101500_ann.txt", "draft_1_2_a.txt"]) == expected
+
+
+def test_blackboard_receipts_are_not_essays_unless_one_was_typed_in(tmp_path):
+    stem = "Essay_{}_attempt_2026-03-01-10-00-00"
+    receipt = "Name: A\r\nSubmission Field:\r\n{}\r\n\r\nComments:\r\nNone"
+    files = {
+        f"{stem.format('u1')}.txt": receipt.format("There is no student submission text data."),
+        f"{stem.format('u1')}_a.txt": "Filed.",
+        f"{stem.format('u2')}.txt": receipt.format("Typed."),
+    }
+    documents = read(write_files(tmp_path, {"all.zip": zipped(files)}) / "all.zip").values()
+    assert [(d.author, d.text) for d in documents] == [("u1", "Filed."), ("u2", "Typed.")]
+
+
+def test_research_corpora(tmp_path):
+    files = {
+        "nli/data/essays/dev/original/00001.txt": "One.",
+        "nli/data/essays/dev/tokenized/00001.txt": "One .",
+        "nli/data/labels/dev/labels.dev.csv": "test_taker_id,speech_prompt,essay_prompt,L1\n00001,P1,P2,CHI\n",
+        "pelic/PELIC_compiled.csv": "answer_id,anon_id,L1,level_id,question_id,version,text\n"
+        "1,aa1,Thai,4,9,1,First.\n2,aa1,Thai,4,9,2,Redraft.\n",
+        "icnale/WE_ENS_PTJ0_001_XX_1.txt": "Native.",
+        "books/a.txt": "Book.",
+        "books/labels.csv": "file,author,l1\na.txt,Someone,Polish\n",
+    }
+    write_files(tmp_path, files)
+
+    def described(name):
+        return [(d.text, d.l1, d.prompt, d.author, d.split, d.status) for d in read(tmp_path / name).values()]
+
+    assert described("nli") == [("One.", "CHI", "P2", None, "dev", "ok")]
+    assert described("pelic") == [("First.", "Thai", "9", "aa1", None, "ok"), ("", "Thai", "9", "aa1", None, "skipped")]
+    assert described("icnale") == [("Native.", "English", "PTJ", "ENS_001", None, "ok")]
+    assert described("books") == [("Book.", "Polish", None, "Someone", None, "ok")]
+
+
+def test_input_past_the_limits_is_refused_under_a_memory_cap(tmp_path):
+    megabyte, nested = b" " * (1 << 20), zipped({"a.txt": "Deep."})
+    for _ in range(limits.ARCHIVE_DEPTH):
+        nested = zipped({"n.zip": nested})
+    claimed = bytearray(zipped(dict.fromkeys("abcde", "x")))
+    for entry in (at for at in range(len(claimed)) if claimed[at : at + 4] == b"PK\x01\x02"):
+        claimed[entry + 24 : entry + 28] = b"\xf0" * 4  # each member's unpacked size
+    files = {
+        "bomb.txt.gz": gzip.compress(megabyte) * 4000,
+        "bomb.jsonl.gz": gzip.compress(megabyte) * 4000,
+        "bomb.docx": zipped({"word/document.xml": megabyte * 65}),
+        "long.txt": b"word " * (limits.TEXT_CHARACTERS // 4),
+        "huge.zip": bytes(claimed),
+        "nested.zip": nested,
+        "fine.txt": "Fine.",
+    }
+    with open(write_files(tmp_path / "in", files) / "sparse.txt", "wb") as sparse:
+        sparse.truncate(1 << 34)
+
+    def cap_memory():
+        resource.setrlimit(resource.RLIMIT_DATA, (3 << 30, 3 << 30))
+
+    done = cli("tag", tmp_path / "in", "--out", tmp_path / "out", "--json", preexec_fn=cap_memory, timeout=60)
+    assert [line["id"] for line in json_lines(done.stdout) if "limit" not in (line["reason"] or "")] == ["fine.txt"]
+    assert "1 read, 0 skipped, 7 failed." in done.stderr
