@@ -18,6 +18,7 @@ from l1seg.errors import InputError, RunError
 log = logging.getLogger(__name__)
 
 _LOOPBACK = "127.0.0.1"
+_LEAVE_CTRL_C_TO_THE_CLIENT = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
 _LOCAL_CONFIG = {
     "distributed.scheduler.allowed-failures": 0,  # the runner retries, and finds the cause
     "distributed.worker.http.routes": [],
@@ -51,6 +52,7 @@ def local_client(workers: int, dashboard: bool) -> Iterator[Client]:
             dashboard_address=f"{_LOOPBACK}:{8787 if dashboard else 0}",
             scheduler_kwargs={"dashboard": dashboard},
             local_directory=scratch,
+            preload=[_LEAVE_CTRL_C_TO_THE_CLIENT, *dask.config.get("distributed.worker.preload")],
             silence_logs=logging.CRITICAL,
         ) as cluster,
         Client(cluster, set_as_default=False) as client,

@@ -1,5 +1,6 @@
 """Plain text, and the plain text that other formats boil down to."""
 
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,6 +9,8 @@ from typing import NamedTuple
 from bs4.dammit import UnicodeDammit
 
 from l1seg.corpus.document import Document, Unreadable
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every empty file
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _SEPARATOR = re.compile(r"^={10}(?=[ \t\r]*$)", re.M)
