@@ -4,30 +4,14 @@ import timeit
 import tracemalloc
 
 import numpy as np
-import ruptures
-from scipy.special import gammaln
 
+from benchmarks.peers import ruptures_boundaries
 from l1seg.evaluation.grids import PAIRS, blocks
 from l1seg.evaluation.metrics import window_errors
 from l1seg.segmentation.priors import Priors
 from l1seg.segmentation.scores import Bags
 
 TYPES, SEGMENTS, PRIOR = 240, 5, 0.6
-
-
-class DirichletCost(ruptures.base.BaseCost):
-    model, min_size = "dcm", 1
-
-    def fit(self, signal):
-        self.signal = signal
-        self.totals = np.vstack([np.zeros(signal.shape[1]), signal.cumsum(axis=0)])
-        return self
-
-    def error(self, start, end):
-        counts = self.totals[end] - self.totals[start]
-        mass = len(counts) * PRIOR
-        rising = (gammaln(counts + PRIOR) - gammaln(PRIOR)).sum()
-        return gammaln(counts.sum() + mass) - gammaln(mass) - rising
 
 
 def document(sentences, tokens):
@@ -50,8 +34,7 @@ def main():
     counts = counts[:, counts.any(axis=0)]
 
     def peer():
-        search = ruptures.Dynp(custom_cost=DirichletCost(), min_size=1, jump=1)
-        return search.fit(counts).predict(SEGMENTS - 1)[:-1]
+        return ruptures_boundaries(counts, SEGMENTS, PRIOR)
 
     assert peer() == one.search(bags, SEGMENTS).boundaries[0].tolist()
     theirs, ours = seconds(peer), seconds(lambda: one.search(bags, SEGMENTS))

@@ -39,7 +39,9 @@ class _Supervised(BaseEstimator):
         self.classes_, classes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2 or len(classes) != len(texts):
             raise InputError("y must have a label for each text, and at least two L1s.")
-        writers = np.arange(len(texts)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        writers = (
+            np.arange(len(texts)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        )
         return Passages.of(texts, classes, writers)
 
 
@@ -81,7 +83,9 @@ class _OverLanguageModels(_Supervised):
         self.smoothing, self.interpolate = smoothing, interpolate
 
     def _families(self) -> list[Family]:
-        return families_for(self.families, self.order, self.smoothing, self.interpolate, self.lowercase)
+        return families_for(
+            self.families, self.order, self.smoothing, self.interpolate, self.lowercase
+        )
 
 
 class CrossEntropyFeatures(TransformerMixin, _OverLanguageModels):

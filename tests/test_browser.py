@@ -25,7 +25,9 @@ def page():
 
 def test_a_teacher_goes_through_a_scan(page, tmp_path):
     folder = shutil.copytree(EXAMPLE / "class", tmp_path / "class")
-    write_files(folder, {"=1+1.txt": f"{CLASS['student-6'][0]} {HOSTILE} {COPIED}", "<b>.doc": "old"})
+    write_files(
+        folder, {"=1+1.txt": f"{CLASS['student-6'][0]} {HOSTILE} {COPIED}", "<b>.doc": "old"}
+    )
     l1seg.scan(folder, tmp_path / "out", sources=EXAMPLE / "readings")
     assert "\n'=1+1.txt," in (tmp_path / "out/findings.csv").read_text()
     page.goto((tmp_path / "out/index.html").as_uri())
@@ -58,7 +60,11 @@ def test_the_segment_page_shows_the_text_as_text(page, tmp_path, model_folder):
     text = f"{(EXAMPLE / 'generated-mixed.txt').read_text()} {HOSTILE}"
     l1seg.segment(text, model_folder, segments=3, html=tmp_path / "a.html")
     page.goto((tmp_path / "a.html").as_uri())
-    assert page.locator(".segment strong").all_text_contents() == ["Northish", "Westish", "Southish"]
+    assert page.locator(".segment strong").all_text_contents() == [
+        "Northish",
+        "Westish",
+        "Southish",
+    ]
     assert " ".join(page.locator(".segment .text").all_text_contents()).split() == text.split()
     assert page.locator(".strip polygon").count() == 3
     assert page.title() == "Segments"

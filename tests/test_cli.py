@@ -74,7 +74,11 @@ def test_each_command_has_its_functions_options_and_no_others():
     for name, command in typer.main.get_command(command_line.app).commands.items():
         if name != "run":
             function = set(inspect.signature(getattr(l1seg, name)).parameters) - {"common"}
-            assert {p.name for p in command.params} == {*function, *Common.__annotations__, "as_json"}
+            assert {p.name for p in command.params} == {
+                *function,
+                *Common.__annotations__,
+                "as_json",
+            }
 
 
 def test_help_loads_nothing_heavy():
@@ -88,7 +92,9 @@ def test_imports_point_down_the_layout():
         layer = path.relative_to(ROOT / "l1seg").parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_text())) if layer[0] != "_" else ():
             if isinstance(node, ast.Import | ast.ImportFrom):
-                package, _, rest = (getattr(node, "module", None) or node.names[0].name).partition(".")
+                package, _, rest = (getattr(node, "module", None) or node.names[0].name).partition(
+                    "."
+                )
                 assert layer == "pipelines" or package not in ("dask", "distributed"), path
                 if package == "l1seg" and rest:
                     assert order.index(rest.split(".")[0]) >= order.index(layer), path

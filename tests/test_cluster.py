@@ -17,7 +17,16 @@ import l1seg
 from l1seg.pipelines.cluster import local_client
 from l1seg.pipelines.runner import Runner
 from recipes.example import essays
-from tests.helpers import COMMAND, EXAMPLE, cli, contents, json_lines, program, wait_until, write_jsonl
+from tests.helpers import (
+    COMMAND,
+    EXAMPLE,
+    cli,
+    contents,
+    json_lines,
+    program,
+    wait_until,
+    write_jsonl,
+)
 
 KEY, SECRET = "test-key", "test-secret"
 
@@ -57,12 +66,20 @@ def s3(tmp_path_factory):
     identity = {"name": "test", "credentials": [{"accessKey": KEY, "secretKey": SECRET}]}
     actions = {"actions": ["Admin", "Read", "Write", "List"]}
     (folder / "s3.json").write_text(json.dumps({"identities": [identity | actions]}))
-    ports = {f"{part}.port{grpc}": free_port() for part in ("master", "volume", "filer", "s3") for grpc in ("", ".grpc")}
+    ports = {
+        f"{part}.port{grpc}": free_port()
+        for part in ("master", "volume", "filer", "s3")
+        for grpc in ("", ".grpc")
+    }
     endpoint = f"http://127.0.0.1:{ports['s3.port']}"
     flags = ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3", "-s3.config=s3.json", "-dir=."]
     flags += ["-master.telemetry=false", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=64"]
-    with running(program("weed"), "server", *flags, *(f"-{k}={v}" for k, v in ports.items()), cwd=folder):
-        fs = s3fs.S3FileSystem(key=KEY, secret=SECRET, endpoint_url=endpoint, use_listings_cache=False)
+    with running(
+        program("weed"), "server", *flags, *(f"-{k}={v}" for k, v in ports.items()), cwd=folder
+    ):
+        fs = s3fs.S3FileSystem(
+            key=KEY, secret=SECRET, endpoint_url=endpoint, use_listings_cache=False
+        )
 
         def is_up():
             try:
@@ -98,35 +115,56 @@ def test_every_job_runs_from_and_to_s3(s3, cluster, corpus_file, model_folder, t
     fs.put(str(EXAMPLE / "class"), "bucket/class", recursive=True)
 
     def remotely(*arguments):
-        return json_lines(cli(*arguments, "--json", "--scheduler", cluster.scheduler.address, env=environment).stdout)
+        return json_lines(
+            cli(
+                *arguments, "--json", "--scheduler", cluster.scheduler.address, env=environment
+            ).stdout
+        )
 
     remotely("tag", "s3://bucket/essays.jsonl", "--out", "s3://bucket/corpus")
     remotely("train", "s3://bucket/corpus", "--out", "s3://bucket/model")
     assert fs.cat("bucket/model/_manifest.json") == (model_folder / "_manifest.json").read_bytes()
     identified = remotely("identify", "s3://bucket/corpus", "--model", "s3://bucket/model")
     assert identified == [each.to_json() for each in l1seg.identify(corpus_file, model_folder)]
-    remotely("experiment", "s3://bucket/corpus", "--out", "s3://bucket/study", "--studies", "paper", "--tables", "3")
+    remotely(
+        "experiment",
+        "s3://bucket/corpus",
+        "--out",
+        "s3://bucket/study",
+        "--studies",
+        "paper",
+        "--tables",
+        "3",
+    )
     assert b"L1SEG-ASYMP" in fs.cat("bucket/study/table3.csv")
     scanned = remotely("scan", "s3://bucket/class", "--out", "s3://bucket/scan")
-    assert scanned == json.loads(json.dumps([r.to_json() for r in l1seg.scan(EXAMPLE / "class", tmp_path)]))
+    assert scanned == json.loads(
+        json.dumps([r.to_json() for r in l1seg.scan(EXAMPLE / "class", tmp_path)])
+    )
 
 
 def test_workers_never_touch_the_clients_disk(cluster, corpus_file, model_folder, tmp_path):
     def watch():
         sys.opened = []
-        sys.addaudithook(lambda event, arguments: event == "open" and sys.opened.append(str(arguments[0])))
+        sys.addaudithook(
+            lambda event, arguments: event == "open" and sys.opened.append(str(arguments[0]))
+        )
 
     cluster.run(watch)
     corpus = l1seg.tag(corpus_file, tmp_path / "corpus", scheduler=cluster)
     frame = pd.DataFrame(essays(1, seed=5))
     for inputs in (corpus, frame):
-        assert l1seg.segment(inputs, model_folder, scheduler=cluster) == l1seg.segment(inputs, model_folder)
+        assert l1seg.segment(inputs, model_folder, scheduler=cluster) == l1seg.segment(
+            inputs, model_folder
+        )
     l1seg.scan(EXAMPLE / "class", tmp_path / "scan", scheduler=cluster)
     (opened,) = cluster.run(lambda: sys.opened).values()
     private = tuple(map(str, (tmp_path, corpus_file, model_folder, EXAMPLE)))
     assert [path for path in opened if path.startswith(private)] == []
     assert cluster.status == "running"
-    assert set(cluster.run(lambda: len(sys.modules["l1seg.pipelines.tasks"].SHARED)).values()) == {0}
+    assert set(cluster.run(lambda: len(sys.modules["l1seg.pipelines.tasks"].SHARED)).values()) == {
+        0
+    }
 
 
 def test_a_worker_that_joins_late_gets_the_shared_value_and_one_thread(tmp_path):
@@ -184,11 +222,17 @@ def test_storage_that_workers_cannot_reach_and_a_lost_scheduler(s3, corpus_file,
 def test_a_local_cluster_is_on_loopback_with_tls_and_no_dashboard():
     with local_client(1, dashboard=False) as client:
         processes = [psutil.Process(), *map(psutil.Process, client.run(os.getpid).values())]
-        listening = [c.laddr for p in processes for c in p.net_connections() if c.status == "LISTEN"]
+        listening = [
+            c.laddr for p in processes for c in p.net_connections() if c.status == "LISTEN"
+        ]
         assert {address.ip for address in listening} == {"127.0.0.1"}
-        assert all(each.startswith("tls://") for each in (client.scheduler.address, *client.nthreads()))
+        assert all(
+            each.startswith("tls://") for each in (client.scheduler.address, *client.nthreads())
+        )
         with pytest.raises(OSError):
             Client(client.scheduler.address.replace("tls", "tcp"), timeout=1, set_as_default=False)
-        with socket.create_connection(("127.0.0.1", client.cluster.scheduler.http_server.port)) as web:
+        with socket.create_connection(
+            ("127.0.0.1", client.cluster.scheduler.http_server.port)
+        ) as web:
             web.sendall(b"GET /info/main/workers.html HTTP/1.0\r\n\r\n")
             assert b" 404 " in web.recv(100)

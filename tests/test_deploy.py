@@ -37,7 +37,9 @@ def test_composes_commands_work_with_the_tls_configuration(tmp_path):
     address, environment = f"tls://127.0.0.1:{port}", os.environ | {"DASK_CONFIG": str(config)}
 
     def service(name, *extra):
-        words = [word.replace("tls://scheduler:8786", address) for word in services[name]["command"]]
+        words = [
+            word.replace("tls://scheduler:8786", address) for word in services[name]["command"]
+        ]
         loopback = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0")
         return running(sys.executable, "-m", *words, *loopback, *extra, env=environment)
 
@@ -45,7 +47,9 @@ def test_composes_commands_work_with_the_tls_configuration(tmp_path):
         arguments = ("segment", EXAMPLE / "class", "--scheduler", address)
         assert "6 read" in cli(*arguments, env=environment, timeout=90).stderr
         keyless = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
-        done = subprocess.run([sys.executable, "-m", "l1seg", *arguments], env=keyless, capture_output=True)
+        done = subprocess.run(
+            [sys.executable, "-m", "l1seg", *arguments], env=keyless, capture_output=True
+        )
         assert done.returncode in (1, 2)
         assert b"Traceback" not in done.stderr
 

@@ -73,7 +73,9 @@ def test_bounded_spans_score_as_unbounded_ones(sentences, longest):
     table = Dirichlet.symmetric(bags, np.array([0.4]), longest).table()
     for last, back in product(range(len(sentences)), range(longest)):
         if back <= last:
-            assert table[last, back, 0] == pytest.approx(likelihood(bags, last - back, last + 1, (0.4, 0.4)))
+            assert table[last, back, 0] == pytest.approx(
+                likelihood(bags, last - back, last + 1, (0.4, 0.4))
+            )
 
 
 def test_a_whole_grid_gives_what_each_pair_gives_alone():
@@ -100,7 +102,9 @@ def test_either_first_finds_the_opening_l1():
 
 def test_em_learns_a_weak_prior_for_compact_segments():
     compact = bags_of([[0] * 9, [0] * 9, [1, 2] * 5, [3, 4, 5] * 3])
-    assert paper.learn_prior(compact, 3) < 0.3 < 3 < paper.learn_prior(bags_of([[*range(6)]] * 4), 2)
+    assert (
+        paper.learn_prior(compact, 3) < 0.3 < 3 < paper.learn_prior(bags_of([[*range(6)]] * 4), 2)
+    )
 
 
 def test_the_heavier_of_overlapping_ngrams_wins():

@@ -95,7 +95,9 @@ def test_the_paper_job_on_toefl11s_layout(toefl, tmp_path):
 def test_the_poster_job_with_the_shared_tasks_folds(toefl, tmp_path):
     rows = "".join(f"{number},{number // 3 % 3}\n" for number in range(144))
     given = write_files(tmp_path, {"folds.csv": "id,fold\n" + rows}) / "folds.csv"
-    result = l1seg.run(ROOT / "jobs/nli.toml", inputs=[toefl, given], out=tmp_path / "out", max_order=4)
+    result = l1seg.run(
+        ROOT / "jobs/nli.toml", inputs=[toefl, given], out=tmp_path / "out", max_order=4
+    )
     sizes = {name[7:]: len(table) for name, table in result.tables.items() if name != "identify"}
     assert sizes == {"smoothing": 7, "case": 6, "families": 8, "orders": 16, "combinations": 10}
     best = result.tables["poster_combinations"].iloc[0]

@@ -26,7 +26,9 @@ def undisturbed(large):
 
 def start(*arguments):
     command = [*COMMAND, *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
+    )
 
 
 def stamps(folder, pattern):
@@ -59,7 +61,9 @@ def test_a_killed_tagging_resumes(large, undisturbed, tmp_path):
 
 
 def test_a_killed_experiment_resumes(corpus_file, tmp_path):
-    finished = kill_midway(("experiment", corpus_file, "--studies", "paper"), tmp_path / "a", "work/*.parquet")
+    finished = kill_midway(
+        ("experiment", corpus_file, "--studies", "paper"), tmp_path / "a", "work/*.parquet"
+    )
     for out in "ab":
         l1seg.experiment(corpus_file, tmp_path / out, studies="paper")
     assert finished.items() < stamps(tmp_path / "a", "work/*.parquet").items()
@@ -70,7 +74,9 @@ def test_a_killed_scan_leaves_the_last_report_and_resumes(tmp_path):
     records, out = essays(per_cell=300), tmp_path / "out"
     l1seg.scan(write_jsonl(tmp_path / "class.jsonl", records[-20:]), out)
     report = {name: data for name, data in contents(out).items() if name.endswith(".html")}
-    finished = kill_midway(("scan", write_jsonl(tmp_path / "class.jsonl", records)), out, "state/*.parquet")
+    finished = kill_midway(
+        ("scan", write_jsonl(tmp_path / "class.jsonl", records)), out, "state/*.parquet"
+    )
     assert report.items() <= contents(out).items()
     assert l1seg.scan(tmp_path / "class.jsonl", out) == l1seg.scan(records, tmp_path / "fresh")
     assert finished.items() < stamps(out, "state/*.parquet").items()
@@ -92,7 +98,10 @@ def test_a_disk_that_takes_no_more(large, undisturbed, tmp_path):
     def fill_disk():  # writes past this size fail part-way, as on a full disk
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
-    assert "storage failed" in cli("tag", large, "--out", tmp_path, status=1, preexec_fn=fill_disk).stderr
+    assert (
+        "storage failed"
+        in cli("tag", large, "--out", tmp_path, status=1, preexec_fn=fill_disk).stderr
+    )
     assert list(contents(tmp_path)) == [".l1seg"]
     l1seg.tag(large, tmp_path)
     assert contents(tmp_path) == undisturbed
@@ -126,10 +135,22 @@ def dask_setup(worker):
 
 def test_a_file_that_kills_or_hangs_its_worker_fails_alone(tmp_path):
     texts = {"a.txt": "One here.", "b.txt": "crash", "c.txt": "hang", "d.txt": "Two here."}
-    write_files(tmp_path, {"poison.py": POISON} | {f"in/{name}": text for name, text in texts.items()})
+    write_files(
+        tmp_path, {"poison.py": POISON} | {f"in/{name}": text for name, text in texts.items()}
+    )
     settings = {"DASK_DISTRIBUTED__WORKER__PRELOAD": repr([str(tmp_path / "poison.py")])}
     settings["DASK_L1SEG__FILE_SECONDS"] = "0.5"
-    done = cli("tag", "in", "--out", "out", "--json", "--workers", 2, cwd=tmp_path, env=os.environ | settings)
+    done = cli(
+        "tag",
+        "in",
+        "--out",
+        "out",
+        "--json",
+        "--workers",
+        2,
+        cwd=tmp_path,
+        env=os.environ | settings,
+    )
     lines = json_lines(done.stdout)
     assert [line["status"] for line in lines] == ["ok", "failed", "failed", "ok"]
     assert "crashed or hung" in lines[1]["reason"]

@@ -1,5 +1,6 @@
 """One essay, saved in every way, reads as the same essay."""
 
+import json
 import subprocess
 import zipfile
 from io import BytesIO
@@ -15,7 +16,11 @@ from tests.helpers import EXAMPLE, program, read, sentences_of, write_files
 QUOTED = READING.split("\n\n")[3]
 PARAGRAPHS = [
     "My café résumé",
-    *(part for name in ("student-2", "student-4", "student-6", "student-3") for part in CLASS[name]),
+    *(
+        part
+        for name in ("student-2", "student-4", "student-6", "student-3")
+        for part in CLASS[name]
+    ),
     "The well-known writer of our reading puts it like this:",
     QUOTED,
     "That’s why I don’t fly – it costs €5 more.",
@@ -25,7 +30,9 @@ NAMESPACES = " ".join(
     f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
     for prefix, name in {
         **{name: name for name in ("office", "text", "style", "table")},
-        **{"fo": "xsl-fo-compatible", "draw": "drawing", "svg": "svg-compatible"},
+        "fo": "xsl-fo-compatible",
+        "draw": "drawing",
+        "svg": "svg-compatible",
     }.items()
 )
 
@@ -76,16 +83,32 @@ a lot.</text:p>
 def saved(tmp_path_factory):
     folder = tmp_path_factory.mktemp("formats")
     styles = ["Quotations" if each == QUOTED else "Body" for each in PARAGRAPHS]
-    body = "".join(f'<text:p text:style-name="{s}">{p}</text:p>' for s, p in zip(styles, PARAGRAPHS, strict=True))
+    body = "".join(
+        f'<text:p text:style-name="{s}">{p}</text:p>'
+        for s, p in zip(styles, PARAGRAPHS, strict=True)
+    )
     drafts = {"essay.fodt": writer_document(body, True), "revised.fodt": writer_document(REVISED)}
     write_files(folder, drafts)
-    office = [program("soffice"), f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless"]
-    locked = '{"EncryptFile":{"type":"boolean","value":"true"},"DocumentOpenPassword":{"type":"string","value":"x"}}'
-    targets = {"docx": "out", "odt": "out", "rtf": "out", "pdf": "out", f"pdf:writer_pdf_Export:{locked}": "locked"}
+    office = [
+        program("soffice"),
+        f"-env:UserInstallation={(folder / 'profile').as_uri()}",
+        "--headless",
+    ]
+    password = {"EncryptFile": ("boolean", "true"), "DocumentOpenPassword": ("string", "x")}
+    locked = json.dumps({key: {"type": t, "value": value} for key, (t, value) in password.items()})
+    targets = {
+        "docx": "out",
+        "odt": "out",
+        "rtf": "out",
+        "pdf": "out",
+        f"pdf:writer_pdf_Export:{locked}": "locked",
+    }
     for target, out in targets.items():
         command = [*office, "--convert-to", target, "--outdir", out, *drafts]
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    html = "".join(f"<blockquote>{p}</blockquote>" if p == QUOTED else f"<p>{p}\n</p>" for p in PARAGRAPHS)
+    html = "".join(
+        f"<blockquote>{p}</blockquote>" if p == QUOTED else f"<p>{p}\n</p>" for p in PARAGRAPHS
+    )
     write_files(
         folder / "out",
         {
@@ -119,7 +142,14 @@ def test_every_format_gives_the_same_sentences_segments_and_findings(saved, tmp_
 @pytest.mark.parametrize("extension", ["docx", "odt", "rtf"])
 def test_changes_are_accepted_and_nothing_else_is_lost(saved, extension):
     (document,) = read(saved / f"out/revised.{extension}").values()
-    expected = ["We really like trains a lot.", "Left cell.", "Right cell.", "The end.", "A footnote.", "In a box."]
+    expected = [
+        "We really like trains a lot.",
+        "Left cell.",
+        "Right cell.",
+        "The end.",
+        "A footnote.",
+        "In a box.",
+    ]
     assert sorted(document.text.split("\n\n")) == sorted(expected)
 
 
@@ -153,10 +183,15 @@ def test_each_bad_file_is_listed_with_its_cause(tmp_path):
         "locked.docx": (b"\xd0\xcf\x11\xe0", "encrypted"),
         "other.docx": (other.getvalue(), "corrupt"),
         "scan.pdf": (scan.getvalue(), "no text layer"),
-        **{f"cut.{e}": (b"PK\x03\x04 cut", "corrupt") for e in ("docx", "odt", "pdf", "rtf", "zip", "xlsx", "parquet", "gz")},
+        **{
+            f"cut.{e}": (b"PK\x03\x04 cut", "corrupt")
+            for e in ("docx", "odt", "pdf", "rtf", "zip", "xlsx", "parquet", "gz")
+        },
     }
     clutter = ["~$draft.docx", "__MACOSX/a.txt", "._x", ".DS_Store", "sub/Thumbs.db"]
-    write_files(tmp_path, {name: data for name, (data, _) in files.items()} | dict.fromkeys(clutter, "x"))
+    write_files(
+        tmp_path, {name: data for name, (data, _) in files.items()} | dict.fromkeys(clutter, "x")
+    )
     documents = read(tmp_path)
     assert documents.keys() == files.keys()
     for name, (_, cause) in files.items():

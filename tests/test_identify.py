@@ -11,7 +11,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 import l1seg
-from l1seg.estimators import CrossEntropyClassifier, CrossEntropyFeatures, L1Classifier, TextStatistics
+from l1seg.estimators import (
+    CrossEntropyClassifier,
+    CrossEntropyFeatures,
+    L1Classifier,
+    TextStatistics,
+)
 from l1seg.model import storage
 from l1seg.nli.calibration import Calibration
 from l1seg.nli.features import Features
@@ -39,7 +44,12 @@ def test_identifies_and_explains(model_folder):
     "options",
     [
         {"classifier": "cross-entropy", "context": True},
-        {"classifier": "cross-entropy", "families": "T,P", "smoothing": "good-turing", "lowercase": True},
+        {
+            "classifier": "cross-entropy",
+            "families": "T,P",
+            "smoothing": "good-turing",
+            "lowercase": True,
+        },
         {"mask_content": True},
     ],
 )
@@ -97,12 +107,16 @@ def test_one_author_for_an_l1_trains_as_uncalibrated_and_subfolders_are_labels(t
 def test_many_unbalanced_labels_in_many_spellings(tmp_path):
     records = essays(per_cell=4)
     for number, record in enumerate(records):
-        record["l1"] = ["Korean", "KOR", "korean ", "Korean"][number % 4] if number < 28 else f"L{number}"
+        record["l1"] = (
+            ["Korean", "KOR", "korean ", "Korean"][number % 4] if number < 28 else f"L{number}"
+        )
     assert l1seg.train(records, tmp_path).labels == ["Korean", *(f"L{n}" for n in range(28, 48))]
 
 
 def test_a_damaged_or_newer_model_is_refused(model_folder, tmp_path):
-    assert not any(b"pickle" in data or data[:1] == b"\x80" for data in contents(model_folder).values())
+    assert not any(
+        b"pickle" in data or data[:1] == b"\x80" for data in contents(model_folder).values()
+    )
     copy = shutil.copytree(model_folder, tmp_path / "model")
     weights = next(copy.glob("*.npz"))
     weights.write_bytes(weights.read_bytes()[:-9])
@@ -120,7 +134,9 @@ def test_a_damaged_or_newer_model_is_refused(model_folder, tmp_path):
         L1Classifier(),
         CrossEntropyClassifier(families=("T", "P")),
         make_pipeline(
-            make_union(CrossEntropyFeatures(("T",)), TextStatistics()), StandardScaler(), LinearSVC()
+            make_union(CrossEntropyFeatures(("T",)), TextStatistics()),
+            StandardScaler(),
+            LinearSVC(),
         ),
     ],
 )

@@ -46,7 +46,9 @@ def test_probabilities_sum_to_one_also_on_tiny_data(smoothing, lines):
     model = scoring.load(index.arpa(index.count(np.arange(len(lines))), smoothing))
     for history in ("", "0", "0 1", "0 1 0", "? 0"):
         following = [*map(str, range(len(names))), "?", "</s>"]
-        logs = [list(model.full_scores(f"{history} {word}", eos=False))[-1][0] for word in following]
+        logs = [
+            list(model.full_scores(f"{history} {word}", eos=False))[-1][0] for word in following
+        ]
         assert np.sum(10.0 ** np.array(logs)) == pytest.approx(1, abs=1e-4)
 
 

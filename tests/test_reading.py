@@ -68,7 +68,7 @@ def test_every_table_gives_the_same_records(tmp_path, name):
 
 
 @given(
-    st.lists(st.text(alphabet='ab ,;|\t"\n\'é').map("w{}w".format), min_size=1, max_size=4),
+    st.lists(st.text(alphabet="ab ,;|\t\"\n'é").map("w{}w".format), min_size=1, max_size=4),
     st.sampled_from(",;\t|"),
 )
 def test_delimited_text_comes_back_as_written(tmp_path_factory, texts, delimiter):
@@ -77,7 +77,9 @@ def test_delimited_text_comes_back_as_written(tmp_path_factory, texts, delimiter
     assert [document.text for document in read(folder).values()] == texts
 
 
-@given(st.binary(max_size=80), st.sampled_from("txt md html rtf csv json jsonl docx pdf zip".split()))
+@given(
+    st.binary(max_size=80), st.sampled_from("txt md html rtf csv json jsonl docx pdf zip".split())
+)
 def test_any_bytes_give_a_document_or_a_cause(tmp_path_factory, data, extension):
     data = (b"{\\rtf1 " if extension == "rtf" else b"") + data
     documents = read(write_files(tmp_path_factory.mktemp("bytes"), {f"a.{extension}": data}))
@@ -88,25 +90,38 @@ def test_any_bytes_give_a_document_or_a_cause(tmp_path_factory, data, extension)
 def test_columns_can_be_named_and_a_missing_one_is_named(tmp_path):
     path = write_files(tmp_path, {"a.csv": "name,essay\nx,Hello there.\n"}) / "a.csv"
     assert read(path, column={"text": "Essay", "id": "name"})["x"].text == "Hello there."
-    with pytest.raises(l1seg.InputError, match=r"no 'text' column, only name, essay.*--column text="):
+    with pytest.raises(
+        l1seg.InputError, match=r"no 'text' column, only name, essay.*--column text="
+    ):
         read(path)
     with pytest.raises(l1seg.InputError, match="no 'mother' column"):
         read(path, column={"text": "essay", "l1": "mother"})
 
 
 def test_a_bad_row_fails_alone(tmp_path):
-    files = {"a.jsonl": '{"text": "One."}\n{broken\n{"text": "Two.", "segments": "x"}\n{"id": "z"}\n'}
+    files = {
+        "a.jsonl": '{"text": "One."}\n{broken\n{"text": "Two.", "segments": "x"}\n{"id": "z"}\n'
+    }
     files["b.csv"] = "id,text\n1,Unquoted, with a comma\n2,Fine.\n"
-    statuses = {id_: document.status for id_, document in read(write_files(tmp_path, files)).items()}
+    statuses = {
+        id_: document.status for id_, document in read(write_files(tmp_path, files)).items()
+    }
     assert [id_ for id_, status in statuses.items() if status == "ok"] == ["a.jsonl:1", "2"]
     assert len(statuses) == 6
 
 
 def test_ids_of_folders_globs_and_archives(tmp_path):
     inner = zipped({"c.txt": "C.", "../../up.txt": "Up.", "__MACOSX/._c.txt": "x"})
-    write_files(tmp_path, {"in/x/a.txt": "A.", "in/y/a.txt": "B.", "in/z.zip": zipped({"n.zip": inner})})
+    write_files(
+        tmp_path, {"in/x/a.txt": "A.", "in/y/a.txt": "B.", "in/z.zip": zipped({"n.zip": inner})}
+    )
     before = set(tmp_path.rglob("*"))
-    assert list(read(tmp_path / "in")) == ["x/a.txt", "y/a.txt", "z.zip/n.zip/../../up.txt", "z.zip/n.zip/c.txt"]
+    assert list(read(tmp_path / "in")) == [
+        "x/a.txt",
+        "y/a.txt",
+        "z.zip/n.zip/../../up.txt",
+        "z.zip/n.zip/c.txt",
+    ]
     assert list(read(tmp_path / "in/*/a.txt")) == ["x/a.txt", "y/a.txt"]
     assert list(read(tmp_path / "in/x/a.txt")) == ["a.txt"]
     assert len(read([tmp_path / "in/x/a.txt", tmp_path / "in/y/a.txt"])) == 2
@@ -124,7 +139,10 @@ def test_output_inside_the_input_is_not_read_back(tmp_path):
 
 
 def test_labels_take_their_commonest_spelling():
-    assert unify(["KOR", "Korean", "korean", "Korean", "GER", "DEU", "DEU"]) == ["Korean"] * 4 + ["DEU"] * 3
+    assert (
+        unify(["KOR", "Korean", "korean", "Korean", "GER", "DEU", "DEU"])
+        == ["Korean"] * 4 + ["DEU"] * 3
+    )
 
 
 def test_course_downloads_name_the_student():
@@ -139,7 +157,9 @@ def test_course_downloads_name_the_student():
         f"b/Essay_1_a_example{attempt}_x.txt": "a_example",
         f"b/Essay_1_b_example{attempt}_x.txt": "b_example",
     }
-    assert courses.authors([*expected, "essay_20260301_101500_ann.txt", "draft_1_2_a.txt"]) == expected
+    assert (
+        courses.authors([*expected, "essay_20260301_101500_ann.txt", "draft_1_2_a.txt"]) == expected
+    )
 
 
 def test_blackboard_receipts_are_not_essays_unless_one_was_typed_in(tmp_path):
@@ -158,7 +178,8 @@ def test_research_corpora(tmp_path):
     files = {
         "nli/data/essays/dev/original/00001.txt": "One.",
         "nli/data/essays/dev/tokenized/00001.txt": "One .",
-        "nli/data/labels/dev/labels.dev.csv": "test_taker_id,speech_prompt,essay_prompt,L1\n00001,P1,P2,CHI\n",
+        "nli/data/labels/dev/labels.dev.csv": "test_taker_id,speech_prompt,essay_prompt,L1\n"
+        "00001,P1,P2,CHI\n",
         "pelic/PELIC_compiled.csv": "answer_id,anon_id,L1,level_id,question_id,version,text\n"
         "1,aa1,Thai,4,9,1,First.\n2,aa1,Thai,4,9,2,Redraft.\n",
         "icnale/WE_ENS_PTJ0_001_XX_1.txt": "Native.",
@@ -168,10 +189,16 @@ def test_research_corpora(tmp_path):
     write_files(tmp_path, files)
 
     def described(name):
-        return [(d.text, d.l1, d.prompt, d.author, d.split, d.status) for d in read(tmp_path / name).values()]
+        return [
+            (d.text, d.l1, d.prompt, d.author, d.split, d.status)
+            for d in read(tmp_path / name).values()
+        ]
 
     assert described("nli") == [("One.", "CHI", "P2", None, "dev", "ok")]
-    assert described("pelic") == [("First.", "Thai", "9", "aa1", None, "ok"), ("", "Thai", "9", "aa1", None, "skipped")]
+    assert described("pelic") == [
+        ("First.", "Thai", "9", "aa1", None, "ok"),
+        ("", "Thai", "9", "aa1", None, "skipped"),
+    ]
     assert described("icnale") == [("Native.", "English", "PTJ", "ENS_001", None, "ok")]
     assert described("books") == [("Book.", "Polish", None, "Someone", None, "ok")]
 
@@ -198,6 +225,16 @@ def test_input_past_the_limits_is_refused_under_a_memory_cap(tmp_path):
     def cap_memory():
         resource.setrlimit(resource.RLIMIT_DATA, (3 << 30, 3 << 30))
 
-    done = cli("tag", tmp_path / "in", "--out", tmp_path / "out", "--json", preexec_fn=cap_memory, timeout=60)
-    assert [line["id"] for line in json_lines(done.stdout) if "limit" not in (line["reason"] or "")] == ["fine.txt"]
+    done = cli(
+        "tag",
+        tmp_path / "in",
+        "--out",
+        tmp_path / "out",
+        "--json",
+        preexec_fn=cap_memory,
+        timeout=60,
+    )
+    assert [
+        line["id"] for line in json_lines(done.stdout) if "limit" not in (line["reason"] or "")
+    ] == ["fine.txt"]
     assert "1 read, 0 skipped, 7 failed." in done.stderr

@@ -36,12 +36,19 @@ def test_each_kind_of_evidence(folder, tmp_path):
     assert [result.status for result in results] == ["review"] * 5 + ["clear"]
     texts = [(folder / result.id).read_text() for result in results]
     firsts = [result.findings[0] for result in results[:4]]
-    assert [t[f.start : f.end] for t, f in zip(texts, firsts, strict=False)] == [COPIED, PATCHWRITTEN, UNSOURCED, SHARED_BY_TWO]
+    assert [t[f.start : f.end] for t, f in zip(texts, firsts, strict=False)] == [
+        COPIED,
+        PATCHWRITTEN,
+        UNSOURCED,
+        SHARED_BY_TWO,
+    ]
     copied, patched, _, shared = firsts
     assert READING[copied.source_start : copied.source_end] == COPIED
     assert (copied.verbatim, patched.verbatim, shared.source) == (True, False, "student-5.txt")
     assert [texts[3][a:b] for a, b in shared.changed] == ["aunt", "cold", "funny"]
-    assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (tmp_path / "out").rglob("*")} == {0}
+    assert {
+        stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (tmp_path / "out").rglob("*")
+    } == {0}
 
 
 def test_disguises_quotations_and_citations(tmp_path):
@@ -59,7 +66,9 @@ def test_disguises_quotations_and_citations(tmp_path):
     assert (reordered.findings[0].score, reordered.findings[0].verbatim) == (1, False)
     assert [result.findings[0].cited for result in (cited, reordered)] == [True, False]
     assert [f.kind for f in quoted.findings if f.start > len(OWN)] == []
-    assert quoted.excluded == [{"start": len(OWN) + 1, "end": len(records[3]["text"]), "kind": "quotation"}]
+    assert quoted.excluded == [
+        {"start": len(OWN) + 1, "end": len(records[3]["text"]), "kind": "quotation"}
+    ]
 
 
 def test_drafts_prompts_templates_and_archives(tmp_path):
@@ -85,17 +94,23 @@ def test_readings_inside_the_class_folder_are_not_submissions(folder, tmp_path):
     assert len(l1seg.scan(folder, tmp_path / "out", sources=readings)) == 6
 
 
-def test_a_rescan_tags_only_changes_and_equals_a_scan_from_scratch(folder, tmp_path, monkeypatch, model_folder):
+def test_a_rescan_tags_only_changes_and_equals_a_scan_from_scratch(
+    folder, tmp_path, monkeypatch, model_folder
+):
     out, tagged = tmp_path / "out", []
     tag = scanning.tagged
-    monkeypatch.setattr(scanning, "tagged", lambda s, batch: tagged.extend(batch.items) or tag(s, batch))
+    monkeypatch.setattr(
+        scanning, "tagged", lambda s, batch: tagged.extend(batch.items) or tag(s, batch)
+    )
 
     def rescan(expected_tagged, **options):
         tagged.clear()
         results = l1seg.scan(folder, out, **options)
         assert len(tagged) == expected_tagged
         assert results == l1seg.scan(folder, tmp_path / "fresh", **options)
-        pages = [{k: v for k, v in contents(f).items() if "s/" in k} for f in (out, tmp_path / "fresh")]
+        pages = [
+            {k: v for k, v in contents(f).items() if "s/" in k} for f in (out, tmp_path / "fresh")
+        ]
         assert pages[0] == pages[1]
         shutil.rmtree(tmp_path / "fresh")
         with open(out / "findings.csv", encoding="utf-8-sig") as file:
@@ -108,9 +123,13 @@ def test_a_rescan_tags_only_changes_and_equals_a_scan_from_scratch(folder, tmp_p
     rescan(0)
     (folder / "student-5.txt").unlink()
     rescan(0)
-    stored = [scanning.pa.parquet.read_table(path).to_pydict() for path in out.glob("state/*.parquet")]
+    stored = [
+        scanning.pa.parquet.read_table(path).to_pydict() for path in out.glob("state/*.parquet")
+    ]
     assert "student-5" not in str([stored, contents(out)])
-    records = [{"text": text, "l1": l1} for l1, text in (("native", READING * 3), ("learner", OWN * 9))]
+    records = [
+        {"text": text, "l1": l1} for l1, text in (("native", READING * 3), ("learner", OWN * 9))
+    ]
     rescan(6, model=l1seg.train(records, tmp_path / "model"))
     with pytest.raises(l1seg.InputError, match="label named published"):
         l1seg.scan(folder, out, model=model_folder)
@@ -122,7 +141,10 @@ def test_a_rescan_tags_only_changes_and_equals_a_scan_from_scratch(folder, tmp_p
 
 def test_a_dismissed_finding_stays_dismissed_when_its_passage_moves(folder, tmp_path):
     (finding,) = l1seg.scan(folder, tmp_path / "out", sources=SOURCES)[0].findings
-    assert l1seg.scan(folder, tmp_path / "out", sources=SOURCES, dismiss=finding.id)[0].status == "clear"
+    assert (
+        l1seg.scan(folder, tmp_path / "out", sources=SOURCES, dismiss=finding.id)[0].status
+        == "clear"
+    )
     (folder / "student-1.txt").write_text("A new start. " + (folder / "student-1.txt").read_text())
     result = l1seg.scan(folder, tmp_path / "out", sources=SOURCES)[0]
     assert (result.findings, [each.id for each in result.dismissed]) == ([], [finding.id])
@@ -155,7 +177,10 @@ def test_repetitive_and_long_copies_stay_quick(tmp_path):
         ('"The whole essay is in quotation marks."', []),
         ("My long opening words say this:\n\n> Set in\n> here.\n\nEnd.", ["> Set in\n> here.\n"]),
         ("\tAn indented paragraph.\n\tAnd another one.\n", []),
-        ("My essay text.\n\nReferences\nLi, A. (2003). Trains.\n\nAppendix " + "word " * 150, ["References\nLi, A. (2003). Trains."]),
+        (
+            "My essay text.\n\nReferences\nLi, A. (2003). Trains.\n\nAppendix " + "word " * 150,
+            ["References\nLi, A. (2003). Trains."],
+        ),
     ],
 )
 def test_exclusions(text, excluded):

@@ -44,7 +44,7 @@ def test_sentences(text, expected):
 @pytest.mark.parametrize("width", [40, 55, 72, 80, 120])
 @pytest.mark.parametrize(("newline", "gap"), [("\n", "\n\n"), ("\r\n", "\r\n\r\n"), ("\n", "\n")])
 def test_layout_does_not_change_sentences(width, newline, gap):
-    paragraphs = [textwrap.wrap(each, width, break_on_hyphens=False) for each in READING.split("\n\n")]
+    paragraphs = [textwrap.wrap(each, width) for each in READING.split("\n\n")]
     assert sentences_of(gap.join(map(newline.join, paragraphs))) == sentences_of(READING)
 
 
@@ -53,19 +53,27 @@ def test_lines_and_raw_tokens_are_kept_as_given():
     assert found == ["One. two,", "<s> Three</s>"]
 
 
-@pytest.mark.parametrize("typed", [unicodedata.normalize("NFD", CLEAN), CLEAN.replace(" ", "\u00a0")])
+@pytest.mark.parametrize(
+    "typed", [unicodedata.normalize("NFD", CLEAN), CLEAN.replace(" ", "\u00a0")]
+)
 def test_other_encodings_of_one_text_give_the_same_tokens(typed):
     assert sentences_of(typed) == sentences_of(CLEAN)
 
 
 def test_typography_does_not_reach_the_models():
     fancy = "She said “it’s a ﬁne café” and didn’t fin\u00adish. The fi\u200brst оffiсe was closed."
-    seen = [([t.words[i] for i in t.tokens], t.tags.tolist()) for t in map(texts_of, (CLEAN, fancy))]
+    seen = [
+        ([t.words[i] for i in t.tokens], t.tags.tolist()) for t in map(texts_of, (CLEAN, fancy))
+    ]
     assert seen[0] == seen[1]
     assert fold("привет") == "привет"
 
 
-@given(st.lists(st.text(alphabet="aI.,!'\"’ \n\r\t\0é\u0301\u00adﬁ…—(2😀_<>/s"), min_size=1, max_size=4))
+@given(
+    st.lists(
+        st.text(alphabet="aI.,!'\"’ \n\r\t\0é\u0301\u00adﬁ…—(2😀_<>/s"), min_size=1, max_size=4
+    )
+)
 def test_offsets_point_at_the_tokens_and_batches_do_not_matter(texts):
     rows = tagged(*texts).drop_columns("id").to_pylist()
     for text, row in zip(texts, rows, strict=True):
@@ -80,7 +88,11 @@ def test_offsets_point_at_the_tokens_and_batches_do_not_matter(texts):
 
 def test_penn_and_claws2_like_tags():
     texts = texts_of("She has two books of mine, but they were not good.")
-    spelt = {name: " ".join(n[t] for t in ids) for name in ("penn", "claws2") for n, ids in [tags_in(texts, name)]}
+    spelt = {
+        name: " ".join(n[t] for t in ids)
+        for name in ("penn", "claws2")
+        for n, ids in [tags_in(texts, name)]
+    }
     assert spelt["penn"].startswith("PRP VBZ CD NNS IN")
     assert spelt["claws2"].startswith("PPHS1 VHZ MC NN2 IO")
     assert spelt["claws2"].endswith(", CCB PPHS2 VBDR XX JJ .")

@@ -69,6 +69,11 @@ class Folder:
         self.is_local = isinstance(self.fs, LocalFileSystem)
         self.url = self.root if self.is_local else os.fspath(url).rstrip("/")
 
+    @property
+    def kind(self) -> str | None:
+        """What l1seg has claimed this folder for, if anything."""
+        return self._claim()["kind"]
+
     def url_of(self, name: str) -> str:
         return f"{self.url}/{name}"
 

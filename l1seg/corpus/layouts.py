@@ -44,6 +44,8 @@ class Layout:
 
     def describe(self, document: Document, path: str = "") -> Document:
         """`document` with its blank fields filled in."""
+        if not (self._by_name or self._by_path or self._authors):
+            return document
         name = posixpath.basename(document.id)
         known: dict[str, Any] = {"author": self._authors.get(document.id)}
         for key in (posixpath.splitext(name)[0], name, document.id):

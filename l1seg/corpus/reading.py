@@ -55,7 +55,7 @@ Item = Document | Unread
 def content_key(item: Item) -> bytes:
     """Changes whenever reading the item could give another result."""
     if isinstance(item, Document):
-        content = repr(replace(item, text="")) + item.text
+        content = repr([value for name, value in vars(item).items() if name != "text"]) + item.text
     else:
         content = repr((item.document, item.file.version, item.columns and item.columns.renamed))
     return hashlib.sha256(content.encode()).digest()[:16]
@@ -173,7 +173,8 @@ class Reader:
         self.roots.append(folder.root)
         if is_shared(folder.fs) and folder.fs.exists(folder.root):
             self.shared_urls.append(folder.url)
-        if folder.exists(MANIFEST) or (folder.exists(CLAIM) and not list_files(folder.url)):
+        is_ours = folder.exists(MANIFEST) or folder.exists(CLAIM)
+        if is_ours and (folder.kind in ("corpus", None) or not list_files(folder.url)):
             self._corpora.append(Corpus(given))
             self.size += len(self._corpora[-1].parts) * BATCH_BYTES
             return []

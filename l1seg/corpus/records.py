@@ -66,7 +66,9 @@ class Columns:
 
     def describe(self, row: Mapping[str, Any]) -> dict[str, Any]:
         """The row's id and descriptions, where it has them."""
-        found = self.find(row)
+        return self._describe(row, self.find(row))
+
+    def _describe(self, row: Mapping[str, Any], found: dict[str, Any]) -> dict[str, Any]:
         cells = {
             field: _cell(row[found[field]]) for field in ("id", *DESCRIPTIONS) if field in found
         }
@@ -112,7 +114,7 @@ class Columns:
 
     def _document(self, row: Mapping[str, Any], default_id: str) -> Document:
         found = self.find(row)
-        fields = {"id": default_id, **self.describe(row)}
+        fields = {"id": default_id, **self._describe(row, found)}
         text = row.get(found.get("text", ""))
         segments = _cell(row.get(found.get("segments", "")))
         try:

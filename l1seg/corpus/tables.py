@@ -24,6 +24,7 @@ HeaderScore = Callable[[Sequence[Any]], int]
 HAS_TEXT = 100  # the least header score of a row that names the text column
 SHEETS = (".csv", ".tsv", ".xlsx")
 TABLES = (*SHEETS, ".json", ".jsonl", ".ndjson", ".parquet")
+_JSON = json.JSONDecoder(strict=False)  # people type tabs and line breaks into strings
 _HEADER_WITHIN = 30  # rows
 _SAMPLE_BYTES = 16 << 20
 
@@ -71,14 +72,14 @@ def _json_line_rows(lines: Iterable[str]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         try:
             if line.strip():
-                yield _json_row(number, json.loads(line, strict=False, parse_float=str))
+                yield _json_row(number, _JSON.decode(line))
         except json.JSONDecodeError as error:
             yield number, Unreadable(f"line {number} is not valid JSON ({error.msg}); mend it")
 
 
 def _json_rows(text: str) -> Iterator[Row]:
     try:
-        value = json.loads(text, strict=False, parse_float=str)
+        value = _JSON.decode(text)
     except json.JSONDecodeError as error:
         if error.msg != "Extra data":
             raise

@@ -28,7 +28,7 @@ from l1seg.tagging.texts import Texts
 _DEFAULT_PRIORS = {"l1seg": (0.8, 0.8), "comp": (0.4, 0.4), "asymp": (0.6, 0.3)}
 _INSIDE_SENTENCE = -1.5  # log odds of a change at a clause, against one at a sentence
 _NGRAMS_SHOWN = 8
-_MOST_UNIT_SEGMENTS = 2_000_000  # units x K, which memory grows with
+_MOST_AUTO_STATES = 400_000  # units x K, which the memory of auto grows with
 _MOST_EXACT_STEPS = 2e11  # units x units x K, which the exact methods' time grows with
 
 
@@ -102,11 +102,11 @@ class Segmenting:
                 f"{self.unit}s; lower --segments"
             )
             screening.set_aside(np.arange(len(units)) == row, cause)
-        too_much = units * wanted > _MOST_UNIT_SEGMENTS
+        too_much = units * wanted > _MOST_AUTO_STATES
         if self.method != "auto":
             cause = f"--method {self.method} must be told the number of segments; give --segments"
             screening.set_aside(wanted == 0, cause)
-            too_much |= units.astype(float) ** 2 * wanted > _MOST_EXACT_STEPS
+            too_much = units.astype(float) ** 2 * wanted > _MOST_EXACT_STEPS
         cause = "the text is over the limit for so many fixed segments; use --method auto without K"
         screening.set_aside(too_much, cause)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1seg.arrays import Array, bounds_of, ranges, row_of, take_rows
+from l1seg.arrays import Array, bounds_of, ranges, take_rows
 from l1seg.errors import InputError
 from l1seg.evaluation.composites import Composites, Recipe, different_writers, pools
 from l1seg.model.labelled import Labelled
@@ -14,8 +14,8 @@ from l1seg.model.model import Model
 from l1seg.nli.discriminative import Ranking, TagGrams, rank
 from l1seg.nli.features import Features
 from l1seg.nli.identifier import HeldOut, Identifier, hold_out
-from l1seg.nli.linear import MOST_PER_VIEW, Examples, LinearModel
-from l1seg.nli.passages import PASSAGE_TOKENS, Passages, passage_bounds
+from l1seg.nli.linear import MOST_PER_VIEW, PIECE_TOKENS, Examples, LinearModel
+from l1seg.nli.passages import Passages
 from l1seg.options import Tagset
 from l1seg.parallel import FanOut, one_by_one
 from l1seg.segmentation import auto
@@ -43,24 +43,19 @@ class Training:
 
     def __init__(self, corpus: Labelled, most_per_view: int, piece_tokens: int) -> None:
         self.passages = Passages.of(corpus.texts, corpus.classes, corpus.authors)
-        self._most_per_view = most_per_view
-        self._pieces = passage_bounds(self.passages.texts, piece_tokens)
-        self._owners = row_of(self.passages.texts.text_bounds)[self._pieces[:-1]]
+        self._most_per_view, self._piece_tokens = most_per_view, piece_tokens
         if np.bincount(self.passages.classes).min() < 2:
             label = corpus.labels[np.bincount(self.passages.classes).argmin()]
             raise InputError(f"There is too little {label} text to train on; add more, or drop it.")
 
     @cached_property
     def _examples(self) -> Examples:
-        passages, owners = self.passages, self._owners
-        pieces = passages.texts.regrouped(self._pieces)
-        return Examples(pieces, passages.classes[owners], passages.writers[owners])
+        return Examples(self.passages, self._piece_tokens)
 
     def fit(self, split: tuple[Array, Array]) -> LinearModel | FoldScores:
         """The model itself if nothing is held out, or else its scores."""
         train, rows = split
-        pieces = np.flatnonzero(np.isin(self._owners, train))
-        passages, model = self.passages, self._examples.fit(pieces, self._most_per_view)
+        passages, model = self.passages, self._examples.fit(train, self._most_per_view)
         if len(rows) == 0:
             return model
         texts, rng = passages.texts.take(rows), np.random.default_rng(0)
@@ -103,12 +98,9 @@ def train(
     *,
     ranked: bool = True,
     most_per_view: int = MOST_PER_VIEW,
-    piece_tokens: int = 2 * PASSAGE_TOKENS,
+    piece_tokens: int = PIECE_TOKENS,
 ) -> Model:
-    """Fit the identifier and the segmenter, and with `ranked` the paper's n-gram lists.
-
-    A small `piece_tokens` trains the classifier on pieces of that size, to judge short spans.
-    """
+    """Fit the identifier and the segmenter, and with `ranked` the paper's n-gram lists."""
     if len(set(corpus.texts.is_penn)) > 1:
         raise InputError("Some texts have Penn tags and some another tag set; give just one kind.")
     training = Training(corpus, most_per_view, piece_tokens)

@@ -84,7 +84,7 @@ class Identifier:
 
 def fit_identifier(passages: Passages) -> Identifier:
     """The identifier alone, in this process; training a whole model fans the same steps out."""
-    examples = Examples(passages.texts, passages.classes, passages.writers)
+    examples = Examples(passages)
     folds = [
         hold_out(examples.fit(train), passages.texts.take(rows), passages.classes[rows])
         for train, rows in passages.splits()

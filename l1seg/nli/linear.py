@@ -9,12 +9,13 @@ import pyarrow as pa
 from scipy.sparse import csr_array, hstack
 from scipy.sparse.linalg import LinearOperator, cg
 
-from l1seg.arrays import Array, row_sums
+from l1seg.arrays import Array, row_of, row_sums
 from l1seg.compiled import compiled
 from l1seg.nli.features import LETTERS, VIEWS, Features
-from l1seg.tagging.texts import Texts
+from l1seg.nli.passages import Passages, passage_bounds
 
 MOST_PER_VIEW = 200_000
+PIECE_TOKENS = 120
 _RIDGE = 0.3
 _WRITER_VARIANCE = 0.02  # lets one writer's habits be put down to that writer, not the L1
 
@@ -100,11 +101,20 @@ class LinearModel:
 
 
 class Examples:
-    """Labelled passages with their n-grams found once, for any number of fits."""
+    """Labelled passages with their n-grams found once, for any number of fits.
 
-    def __init__(self, texts: Texts, classes: Array, writers: Array) -> None:
-        self._classes, self._writers = classes, writers
+    They are learnt from in pieces, which judges both short spans and whole essays better.
+    """
+
+    def __init__(self, passages: Passages, piece_tokens: int = PIECE_TOKENS) -> None:
+        bounds = passage_bounds(passages.texts, piece_tokens)
+        self._owners = row_of(passages.texts.text_bounds)[bounds[:-1]]
+        self._classes, self._writers = (
+            passages.classes[self._owners],
+            passages.writers[self._owners],
+        )
         self._views = {}
+        texts = passages.texts.regrouped(bounds)
         features = Features(texts)
         for name in VIEWS:
             counted = pa.array(features.hashes(name)[0]).value_counts()
@@ -112,8 +122,9 @@ class Examples:
             hashes = hashes if name == LETTERS else hashes[counts > 1]
             self._views[name] = hashes, features.presence(name, hashes, texts.token_bounds)
 
-    def fit(self, rows: Array, most_per_view: int = MOST_PER_VIEW) -> LinearModel:
-        """A model that depends on the passages in `rows` alone."""
+    def fit(self, passages: Array, most_per_view: int = MOST_PER_VIEW) -> LinearModel:
+        """A model that depends on these passages alone."""
+        rows = np.flatnonzero(np.isin(self._owners, passages))
         classes, count = self._classes[rows], self._classes.max() + 1
         writers = np.unique(self._writers[rows] * count + classes, return_inverse=True)
         by_writer = _membership(writers[1])

@@ -8,12 +8,12 @@ from l1seg.arrays import Array, row_of
 from l1seg.tagging.texts import Texts
 
 FOLDS = 5
-PASSAGE_TOKENS = 1000
+_PASSAGE_TOKENS = 1000
 _FEWEST_WRITERS = 3
 _BLOCKS = 10
 
 
-def passage_bounds(texts: Texts, tokens: int = PASSAGE_TOKENS) -> Array:
+def passage_bounds(texts: Texts, tokens: int = _PASSAGE_TOKENS) -> Array:
     """Sentence bounds that cut each long text into equal passages of at most about `tokens`."""
     text, lengths = row_of(texts.text_bounds), np.diff(texts.token_bounds)
     offsets = texts.sentence_bounds[:-1] - texts.token_bounds[text]
@@ -35,7 +35,7 @@ class Passages:
         writers_per_class = np.bincount(np.unique([classes, authors], axis=1)[0])
         scarce = np.flatnonzero(writers_per_class < _FEWEST_WRITERS)
         class_tokens = np.bincount(classes, np.diff(texts.token_bounds))
-        size = min([PASSAGE_TOKENS, *np.maximum(class_tokens[scarce] // _BLOCKS, 1).astype(int)])
+        size = min([_PASSAGE_TOKENS, *np.maximum(class_tokens[scarce] // _BLOCKS, 1).astype(int)])
         bounds = passage_bounds(texts, max(size, 20))
         sources = row_of(texts.text_bounds)[bounds[:-1]]
         classes, writers = classes[sources], authors[sources].astype(np.int64)

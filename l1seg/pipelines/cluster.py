@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
-from unittest import mock
 
 import dask
 from distributed import Client, LocalCluster
@@ -35,13 +34,23 @@ _LOCAL_CONFIG = {
 
 
 @contextmanager
+def _main_hidden() -> Iterator[None]:
+    """Otherwise each worker would run the caller's script again, unless it guards its main."""
+    main = sys.modules["__main__"]
+    spec, main.__spec__ = getattr(main, "__spec__", None), ModuleSpec("__main__", None)
+    try:
+        yield
+    finally:
+        main.__spec__ = spec
+
+
+@contextmanager
 def local_client(workers: int, dashboard: bool) -> Iterator[Client]:
     """Processes on this machine, reachable only on loopback and with this run's own TLS keys."""
     config = _LOCAL_CONFIG | ({} if dashboard else {"distributed.scheduler.http.routes": []})
     with (
         dask.config.set(config),
-        # Otherwise each worker would run the caller's script again, unless it guards its main.
-        mock.patch.object(sys.modules["__main__"], "__spec__", ModuleSpec("__main__", None)),
+        _main_hidden(),
         tempfile.TemporaryDirectory(prefix="l1seg-") as scratch,
         LocalCluster(
             n_workers=workers,

@@ -20,7 +20,7 @@ from l1seg.tagging.settings import TagSettings
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
-TAGGED_BYTES_A_SECOND = 3e6  # on one core; only decides whether a cluster is worth starting
+TAGGED_BYTES_A_SECOND = 4.5e6  # on one core; only decides whether a cluster is worth starting
 _CAUSES_SHOWN = 20
 
 

@@ -10,7 +10,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -32,7 +31,8 @@ _GLUED = re.compile(
           | (?<=[!?;:,)\]])
           | (?<=[\w.!?,]") | (?<=\.\.) | (?<=--) ) (?=[^\W\d_])
       | (?<=[\w.!?,]) (?=[(\[]) | (?<=[^\W\d_],) (?=\d) | (?<=^I) (?=\.(?![A-Z]\.))
-      | (?<=[^-]) (?=--) | (?<=--) (?=[^-])""",
+      | (?<=[^-]) (?=--) | (?<=--) (?=[^-])
+      | (?<=[^\W\d_]) (?=-$)""",
     re.X,
 )
 _LONGEST_CHUNK = 200  # spaCy's affix loop is quadratic in a chunk's length

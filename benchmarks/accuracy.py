@@ -1,0 +1,77 @@
+"""Every accuracy figure in the manual: python -m benchmarks.accuracy DATA
+
+Reports go to out/accuracy. Name parts after DATA to run only those: tagger, pelic, poster,
+europarl, novels, scan.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import spacy
+from spacy.tokens import Doc
+
+import l1seg
+from benchmarks import patchwriting
+from l1seg.report.tables import for_reading
+from l1seg.tagging.tagger import PIPELINE
+from recipes.tagger import read_treebank
+
+OUT = Path("out/accuracy")
+
+
+def tagger(data):
+    for name in (PIPELINE, "en_core_web_sm"):
+        nlp, scores = spacy.load(name, exclude=["parser", "ner", "lemmatizer"]), {}
+        for treebank in ("ewt", "gum", "eslspok"):
+            gold = list(read_treebank(data / f"treebanks/{treebank}-dev.conllu.gz", True))
+            docs = nlp.pipe(Doc(nlp.vocab, [word for word, _ in sentence]) for sentence in gold)
+            found = np.array([token.tag_ for doc in docs for token in doc])
+            scores[treebank] = np.mean(found == [tag for sentence in gold for _, tag in sentence])
+        scores["mean"] = np.mean(list(scores.values()))
+        print(Path(name).name, *(f"{key} {score:.1%}" for key, score in scores.items()))
+
+
+def study(data, corpus, name, **options):
+    result = l1seg.experiment(data / f"{corpus}.jsonl.gz", OUT / name, **options)
+    for title, frame in result.tables.items():
+        columns, rows = for_reading(frame)
+        print(
+            f"\n{name}: {title}",
+            *("| " + " | ".join(row) + " |" for row in [columns, *rows]),
+            sep="\n",
+        )
+
+
+def europarl(data):
+    study(
+        data, "europarl", "native", studies="auto,identify", native="English", composites="trimmed"
+    )
+    study(data, "europarl", "twenty", studies="identify")
+
+
+def novels(data):
+    nostromo = data / "novels/Conrad_Nostromo_1904.txt"
+    model = l1seg.train(
+        [path for path in data.glob("novels/*") if path != nostromo], OUT / "novels"
+    )
+    spans = l1seg.segment(nostromo, model, html=OUT / "nostromo.html").to_frame()
+    print(f"Nostromo: {len(spans)} segments")
+    for span in spans.itertuples():
+        print(
+            span.label, span.confidence, f"{len(span.text.split()):,} words", repr(span.text[:90])
+        )
+
+
+PARTS = {
+    "tagger": tagger,
+    "pelic": lambda data: study(data, "pelic", "pelic"),
+    "poster": lambda data: study(data, "pelic", "poster", studies="poster"),
+    "europarl": europarl,
+    "novels": novels,
+    "scan": patchwriting.main,
+}
+
+if __name__ == "__main__":
+    for part in sys.argv[2:] or PARTS:
+        PARTS[part](Path(sys.argv[1]))
