@@ -25,10 +25,8 @@ def read_job(job: str | os.PathLike[str], **overrides: Any) -> tuple[str, dict[s
     options = {key.replace("-", "_"): value for key, value in content.items()}
     command = options.pop("command", None)
     if command not in _COMMANDS:
-        raise InputError(
-            f"{path} has the keys {', '.join(content) or 'none'}, and needs `command` set to one "
-            f"of {', '.join(_COMMANDS)}."
-        )
+        found = "no `command`" if command is None else f"the unknown command {command!r}"
+        raise InputError(f"{path} has {found}; set it to one of {', '.join(_COMMANDS)}.")
     for key in options.keys() & _PATHS:
         options[key] = _resolved(options[key], path.parent)
     if overrides.keys() & {"workers", "scheduler"}:

@@ -98,6 +98,17 @@ def test_columns_can_be_named_and_a_missing_one_is_named(tmp_path):
         read(path, column={"text": "essay", "l1": "mother"})
 
 
+def test_spelt_out_missing_values_are_missing(tmp_path):
+    table = "id,text,author,l1,segments\nNA,Hello.,NA,n/a,NaN\n"
+    document = read(write_files(tmp_path, {"a.csv": table}))["NA"]
+    assert (document.author, document.l1, document.segments, document.status) == (
+        None,
+        None,
+        None,
+        "ok",
+    )
+
+
 def test_a_bad_row_fails_alone(tmp_path):
     files = {
         "a.jsonl": '{"text": "One."}\n{broken\n{"text": "Two.", "segments": "x"}\n{"id": "z"}\n'

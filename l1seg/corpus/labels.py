@@ -1,5 +1,6 @@
 """One label for each language, however a corpus spells it."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -19,7 +20,7 @@ _NAMES = {code: group.split()[0] for group in _SPELLINGS.split(";") for code in 
 
 def label_key(label: str) -> str:
     """What all spellings of a label have in common."""
-    folded = " ".join(label.casefold().split())
+    folded = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
     return _NAMES.get(folded, folded)
 
 

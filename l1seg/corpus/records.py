@@ -40,6 +40,12 @@ def _cell(value: Any) -> str | None:
     return valid_unicode(text).strip() or None
 
 
+def _known(value: Any) -> str | None:
+    """R and spreadsheets spell a missing value; "NA" is no author and no language."""
+    text = _cell(value)
+    return None if text and text.upper() in ("NA", "N/A", "#N/A", "NAN", "NULL", "-") else text
+
+
 def valid_unicode(text: str) -> str:
     """JSON and Python strings may hold lone surrogates, which no file can."""
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
@@ -70,7 +76,9 @@ class Columns:
 
     def _describe(self, row: Mapping[str, Any], found: dict[str, Any]) -> dict[str, Any]:
         cells = {
-            field: _cell(row[found[field]]) for field in ("id", *DESCRIPTIONS) if field in found
+            field: (_cell if field == "id" else _known)(row[found[field]])
+            for field in ("id", *DESCRIPTIONS)
+            if field in found
         }
         return {field: cell for field, cell in cells.items() if cell is not None}
 
@@ -116,7 +124,7 @@ class Columns:
         found = self.find(row)
         fields = {"id": default_id, **self._describe(row, found)}
         text = row.get(found.get("text", ""))
-        segments = _cell(row.get(found.get("segments", "")))
+        segments = _known(row.get(found.get("segments", "")))
         try:
             if "anon_id" in row and _cell(row.get("version")) not in (None, "1"):
                 raise Unreadable("a redraft; PELIC's first version is kept", "skipped")

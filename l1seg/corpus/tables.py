@@ -82,7 +82,8 @@ def _json_rows(text: str) -> Iterator[Row]:
         value = _JSON.decode(text)
     except json.JSONDecodeError as error:
         if error.msg != "Extra data":
-            raise
+            cause = f"line {error.lineno} is not valid JSON ({error.msg}); mend it"
+            raise Unreadable(cause) from error
         yield from _json_line_rows(text.split("\n"))
         return
     if isinstance(value, dict) and not any(key.lower() == "text" for key in value):

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, cg
 
-from l1seg.arrays import Array, row_of, row_sums
+from l1seg.arrays import Array, row_of
 from l1seg.compiled import compiled
 from l1seg.nli.features import LETTERS, VIEWS, Features
 from l1seg.nli.passages import Passages, passage_bounds
@@ -134,21 +134,18 @@ class Examples:
             presence = presence[rows]
             used_by = by_writer @ presence
             used_by.data[:] = 1
-            users = np.bincount(used_by.indices, minlength=len(hashes))
+            users = used_by.sum(axis=0)
             kept = np.flatnonzero(users > 1)
             kept = kept[np.lexsort((hashes[kept], -users[kept]))[:most_per_view]]
             presence = presence[:, kept]
             scales = _scales(presence, (by_class @ used_by)[:, kept].toarray())
             norms = _inverse_norms(presence, scales)
-            presence.data *= scales[presence.indices] * np.repeat(norms, np.diff(presence.indptr))
+            presence.data = scales[presence.indices]
+            presence.data *= np.repeat(norms, np.diff(presence.indptr))
             chosen[name] = hashes[kept], scales
             blocks.append(presence)
-        matrix = hstack(blocks, format="csr")
-        del blocks
-        duals = _solve_duals(matrix, classes, count, by_writer)
-        weights = np.split(
-            matrix.T @ duals / len(chosen), np.cumsum([len(h) for h, _ in chosen.values()])[:-1]
-        )
+        duals = _solve_duals(blocks, classes, count, by_writer)
+        weights = (block.T @ duals / len(blocks) for block in blocks)
         views = {
             name: View(hashes, _as_stored(scales), _as_stored(part * scales[:, None]))
             for (name, (hashes, scales)), part in zip(chosen.items(), weights, strict=True)
@@ -171,24 +168,27 @@ def _scales(presence: csr_array, users: Array) -> Array:
     """Favour rare n-grams, and those whose share of users differs between L1s."""
     shares = (users.sum(axis=1, keepdims=True) + 1) / (users.sum() + len(users))
     contrast = np.log(users / shares + 2).std(axis=0)
-    passages = np.bincount(presence.indices, minlength=presence.shape[1])
+    passages = presence.sum(axis=0)
     rarity = 1 + np.log((1 + presence.shape[0]) / (1 + passages))
     return (np.sqrt(rarity) * (0.3 + contrast)).astype(np.float32)
 
 
 def _inverse_norms(presence: csr_array, scales: Array) -> Array:
-    squares = row_sums(np.square(scales)[presence.indices], presence.indptr)
+    squares = presence @ np.square(scales)
     return (1 / np.sqrt(np.maximum(squares, 1e-12))).astype(np.float32)
 
 
-def _solve_duals(matrix: csr_array, classes: Array, count: int, by_writer: csr_array) -> Array:
+def _solve_duals(
+    blocks: list[csr_array], classes: Array, count: int, by_writer: csr_array
+) -> Array:
     """Kernel ridge regression for all L1s at once, each L1 weighing the same."""
     sizes = np.bincount(classes, minlength=count)
     noise = (_RIDGE * sizes[classes] * np.count_nonzero(sizes) / len(classes))[:, None]
 
     def apply(flat: Array) -> Array:
         duals = flat.reshape(-1, count)
-        shared = matrix @ (matrix.T @ duals.astype(np.float32)) / len(VIEWS)
+        single = duals.astype(np.float32)
+        shared = np.mean([block @ (block.T @ single) for block in blocks], axis=0)
         personal = _WRITER_VARIANCE * (by_writer.T @ (by_writer @ duals))
         return (shared + personal + duals.sum(axis=0) + noise * duals).ravel()
 
