@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from l1seg.arrays import Array, row_sums
+from l1seg.corpus.batches import batched, read_documents
 from l1seg.corpus.document import Document
-from l1seg.corpus.reading import batched, read_documents
 from l1seg.errors import InputError
 from l1seg.nli.families import Family, families_for
 from l1seg.nli.identifier import fit_identifier

@@ -69,8 +69,6 @@ def _lines(command: str, options: dict[str, Any], result: Any) -> Iterator[str]:
             if essay.status == "review":
                 kinds = ", ".join(sorted({finding.kind for finding in essay.findings}))
                 yield f"{essay.id}\tto look at: {kinds}"
-        for title, page in getattr(result, "others", {}).items():
-            yield f"{title}: {page}"
         yield f"Report: {result.report}"
 
 

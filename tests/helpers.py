@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from l1seg.corpus.batches import read_documents
 from l1seg.corpus.document import Document
-from l1seg.corpus.reading import Reader, read_documents
+from l1seg.corpus.reading import Reader
 from l1seg.tagging.settings import TagSettings
 from l1seg.tagging.tagger import tag_documents
 from l1seg.tagging.texts import Texts

@@ -119,17 +119,17 @@ def test_a_rerun_with_fewer_inputs_other_settings_or_a_damaged_part(corpus_file,
 # No real file is known to crash or hang a reader, so these workers are taught to.
 POISON = """
 import os, time
-from l1seg.corpus import reading
+from l1seg.corpus import batches
 
 def dask_setup(worker):
-    read = reading.with_text
+    read = batches.with_text
     def poisoned(document, data):
         if data == b"crash":
             os.abort()
         if data == b"hang":
             time.sleep(600)
         return read(document, data)
-    reading.with_text = poisoned
+    batches.with_text = poisoned
 """
 
 

@@ -42,8 +42,17 @@ def segment(
     loaded = None if method in ("topicseg", "l1seg") else storage.load(model or storage.BUILT_IN)
     chosen = find_labels(loaded.labels, labels or loaded.labels) if loaded else []
     segmenting = Segmenting(
-        *(loaded, method, segments, chosen, prior or (), unit),
-        *(tagset, ngram, overlap, either_first, explain or bool(html)),
+        model=loaded,
+        method=method,
+        segments=segments,
+        labels=chosen,
+        prior=prior or (),
+        unit=unit,
+        tagset=tagset,
+        ngram=ngram,
+        overlap=overlap,
+        either_first=either_first,
+        explain=explain or bool(html),
     )
     reader = reader_for(inputs, common)
     if html:

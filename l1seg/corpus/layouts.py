@@ -91,7 +91,8 @@ class Layout:
             log.info(
                 "Found the TOEFL11 or shared-task layout: reading its %d essays and passing over "
                 "%d tokenised copies and other files.",
-                *(len(essays), len(files) - len(essays)),
+                len(essays),
+                len(files) - len(essays),
             )
         return list(essays.values())
 

@@ -1,4 +1,4 @@
-"""The one reading path: anything a user gives, to batches that a worker can finish reading."""
+"""The one reading path: anything a user gives, to items that a worker can finish reading."""
 
 import hashlib
 import io
@@ -6,93 +6,30 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
-from itertools import count, permutations
+from itertools import permutations
 from typing import Any
 
 from l1seg.corpus import courses, limits
+from l1seg.corpus.batches import BATCH_BYTES, Item, Unread, cause_of, table_documents
 from l1seg.corpus.document import Document, Unreadable
 from l1seg.corpus.files import File, list_files
 from l1seg.corpus.folder import CLAIM, MANIFEST, Folder, is_shared
-from l1seg.corpus.formats import suffix_of, with_text
+from l1seg.corpus.formats import suffix_of
 from l1seg.corpus.formats.plain import read_plain
 from l1seg.corpus.layouts import Layout
-from l1seg.corpus.records import Columns, MissingColumn, valid_unicode
+from l1seg.corpus.records import Columns, valid_unicode
 from l1seg.corpus.store import Corpus, Part, documents_of
-from l1seg.corpus.tables import TABLES, read_rows
-from l1seg.errors import InputError, is_storage_error
+from l1seg.corpus.tables import TABLES
+from l1seg.errors import InputError
 
 Inputs = Any
 """A path, URL, glob, text, record, `Document` or DataFrame, or a list of them."""
 
 _SHARD_BYTES = 8 << 20  # a shared table up to this size is read by one worker
-BATCH_BYTES = 1 << 20
-_BATCH_ITEMS = 1000
-
-
-@dataclass(frozen=True)
-class Unread:
-    """A file for a worker to read. It holds its bytes, unless the worker can fetch them."""
-
-    document: Document
-    file: File
-    columns: Columns | None = None  # set for a table
-
-    def read(self) -> Iterable[Document]:
-        if self.columns:
-            return _table_documents(self.file, self.columns)
-        try:
-            return [with_text(self.document, self.file.read())]
-        except Exception as error:
-            return [self.document.unread(_cause(error, self.file))]
-
-
-Item = Document | Unread
-
-
-def content_key(item: Item) -> bytes:
-    """Changes whenever reading the item could give another result."""
-    if isinstance(item, Document):
-        content = repr([value for name, value in vars(item).items() if name != "text"]) + item.text
-    else:
-        content = repr((item.document, item.file.version, item.columns and item.columns.renamed))
-    return hashlib.sha256(content.encode()).digest()[:16]
-
-
-def read_documents(items: Iterable[Item]) -> list[Document]:
-    """Finish reading. Every item gives at least one document, if only to say why it failed."""
-    groups = ([item] if isinstance(item, Document) else item.read() for item in items)
-    return [_checked(document) for group in groups for document in group]
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Items to read and tag, or one part of a corpus that is tagged already."""
-
-    number: int
-    items: Sequence[Item] = ()
-    part: Part | None = None
-
-    def content_key(self) -> bytes:
-        return self.part.name.encode() if self.part else b"".join(map(content_key, self.items))
-
-
-def batched(items: Iterable[Item | Part]) -> Iterator[Batch]:
-    """Batches of about a megabyte. The cuts depend on the input alone."""
-    numbers, batch, size = count(), list[Item](), 0
-    for item in items:
-        if batch and (isinstance(item, Part) or size >= BATCH_BYTES or len(batch) >= _BATCH_ITEMS):
-            yield Batch(next(numbers), batch)
-            batch, size = [], 0
-        if isinstance(item, Part):
-            yield Batch(next(numbers), part=item.portable())
-        else:
-            batch.append(item)
-            size += len(item.text) if isinstance(item, Document) else item.file.size
-    if batch:
-        yield Batch(next(numbers), batch)
+_FRAME_ROWS = 1000
 
 
 class Reader:
@@ -109,8 +46,8 @@ class Reader:
         self.size = 0
         """Roughly the bytes of text to come."""
         files: list[File] = []
-        single = isinstance(inputs, str | os.PathLike | Mapping | Document) or _is_frame(inputs)
-        for given in [inputs] if single else inputs:
+        single = isinstance(inputs, str | os.PathLike | Mapping) or _is_frame(inputs)
+        for given in inputs if isinstance(inputs, Iterable) and not single else [inputs]:
             files += self._add(given)
         repeated = Counter(file.id for file in files)
         files = [
@@ -187,7 +124,7 @@ class Reader:
                 yield Unread(document, file, self._columns)
             else:
                 strict = file.path in self.roots
-                yield from map(self._layout.describe, _table_documents(file, self._columns, strict))
+                yield from map(self._layout.describe, table_documents(file, self._columns, strict))
             return
         try:
             if courses.is_receipt(file.id):
@@ -196,7 +133,7 @@ class Reader:
             else:
                 yield Unread(document, file if file.version else _loaded(file))
         except Exception as error:
-            yield document.unread(_cause(error, file))
+            yield document.unread(cause_of(error, file))
 
     def _memory_documents(self, given: Any, number: int) -> Iterator[Document]:
         if isinstance(given, Document):
@@ -220,8 +157,8 @@ def _is_frame(given: Any) -> bool:
 
 
 def _frame_rows(frame: Any) -> Iterator[dict[str, Any]]:
-    for start in range(0, len(frame), _BATCH_ITEMS):
-        rows = frame.iloc[start : start + _BATCH_ITEMS].astype(object)
+    for start in range(0, len(frame), _FRAME_ROWS):
+        rows = frame.iloc[start : start + _FRAME_ROWS].astype(object)
         yield from rows.where(rows.notna(), None).to_dict("records")
 
 
@@ -253,42 +190,3 @@ def _standard_input() -> File:
     is_json = re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"', data)
     file = _in_memory("stdin.json" if is_json else "stdin", "-", data)
     return replace(file, version=None)
-
-
-def _table_documents(file: File, columns: Columns, strict: bool = False) -> Iterator[Document]:
-    """With `strict`, the user named this file, so a missing column is theirs to mend first."""
-    try:
-        yield from columns.documents(read_rows(file, columns.header_score), file.id)
-    except Exception as error:
-        if strict and isinstance(error, MissingColumn):
-            raise InputError(f"{file.id}: {error}.") from None
-        yield Document(file.id).unread(_cause(error, file))
-
-
-def _cause(error: Exception, file: File) -> Unreadable:
-    """Why one file failed. Trouble with shared storage is the run's failure, not the file's."""
-    if isinstance(error, Unreadable):
-        return error
-    if isinstance(error, MemoryError):
-        return Unreadable("reading it ran out of memory; split it up")
-    if isinstance(error, UnicodeError):
-        return Unreadable("the file mixes text encodings; save it as UTF-8")
-    if is_storage_error(error):
-        raise error
-    if isinstance(error, OSError) and error.strerror:
-        return Unreadable(f"the file cannot be opened: {error.strerror}")
-    kind = suffix_of(file.id) or "text"
-    return Unreadable(
-        f"the file is corrupt, or not really {kind}; save it again ({type(error).__name__})"
-    )
-
-
-def _checked(document: Document) -> Document:
-    if document.status != "ok":
-        return document
-    if len(document.text) > limits.TEXT_CHARACTERS:
-        cause = f"the text is over the limit of {limits.TEXT_CHARACTERS:,} characters; split it up"
-        return document.unread(Unreadable(cause))
-    if not re.search(r"[^\s\u00ad\u200b-\u200f\u2060\ufeff\ufe0e\ufe0f]", document.text):
-        return document.unread(Unreadable("the text is empty; check that it was saved"))
-    return document

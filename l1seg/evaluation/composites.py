@@ -10,7 +10,7 @@ import numpy as np
 from l1seg.arrays import Array, bounds_of, ranges
 from l1seg.tagging.texts import Texts
 
-FEWEST_SENTENCES = 5
+_FEWEST_SENTENCES = 5
 
 Recipe = list[int]
 """The essays of one composite, in order."""
@@ -46,7 +46,7 @@ class Composites:
 
 
 def long_enough(essays: Texts, candidates: Array, trimmed: bool) -> Array:
-    return candidates[essays.sentence_counts[candidates] >= FEWEST_SENTENCES + 2 * trimmed]
+    return candidates[essays.sentence_counts[candidates] >= _FEWEST_SENTENCES + 2 * trimmed]
 
 
 def pools(essays: Array, keys: Array, rng: np.random.Generator) -> dict[int, list[int]]:

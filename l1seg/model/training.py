@@ -46,7 +46,7 @@ class Training:
         self._most_per_view, self._piece_tokens = most_per_view, piece_tokens
         if np.bincount(self.passages.classes).min() < 2:
             label = corpus.labels[np.bincount(self.passages.classes).argmin()]
-            raise InputError(f"There is too little {label} text to train on; add more, or drop it.")
+            raise InputError(f"{label!r} has too little text to train on; add more, or drop it.")
 
     @cached_property
     def _examples(self) -> Examples:

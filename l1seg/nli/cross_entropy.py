@@ -52,7 +52,6 @@ class Counts:
         check_order(family.order)
         self._symbols = family.symbols(texts)
         self._index = NgramIndex(self._symbols.ids, self._symbols.bounds, family.order)
-        self._text_bounds = texts.text_bounds
         self._text_of = row_of(texts.text_bounds)
         self._classes = classes
 

@@ -105,9 +105,14 @@ def _of_match(own: Words, other: Words, match: Match, kind: Any) -> Finding:
     words = 1 + max(np.ptp(here), np.ptp(there))
     in_order = bool(np.all(np.diff(there) > 0))
     return Finding(
-        _identity(own, kind, other.id, start, end),
-        *(kind, start, end, round(min(1.0, float(len(here) / words)), 3)),
-        *(other.id, source_start, source_end),
+        id=_identity(own, kind, other.id, start, end),
+        kind=kind,
+        start=start,
+        end=end,
+        score=round(min(1.0, float(len(here) / words)), 3),
+        source=other.id,
+        source_start=source_start,
+        source_end=source_end,
         verbatim=in_order and bool(max(changes, source_changes) <= _VERBATIM_CHANGES * words),
         cited=is_cited(own.text, start, end),
         changed=changed,

@@ -9,6 +9,7 @@ from importlib.machinery import ModuleSpec
 
 import dask
 from distributed import Client, LocalCluster
+from distributed.comm import get_address_host_port
 
 from l1seg import __version__
 from l1seg.corpus.folder import locate
@@ -78,6 +79,7 @@ def remote_client(scheduler: str | Client) -> Iterator[Client]:
         yield scheduler
         return
     try:
+        get_address_host_port(scheduler)  # a Client that fails on this takes a minute to go away
         client = Client(scheduler, set_as_default=False)
     except (ValueError, TypeError) as error:
         raise InputError(f"Cannot use the scheduler address {scheduler}: {error}") from error

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
+from l1seg.corpus.batches import BATCH_BYTES, Batch, Item, Unread, batched, read_documents
 from l1seg.corpus.document import Document, Unreadable
-from l1seg.corpus.reading import BATCH_BYTES, Batch, Item, Reader, Unread, batched, read_documents
+from l1seg.corpus.reading import Reader
 from l1seg.corpus.store import documents_of
 from l1seg.errors import InputError
 from l1seg.model.results import Outcome

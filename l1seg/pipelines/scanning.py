@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 
 from l1seg import __version__
 from l1seg.arrays import bounds_of, encode
-from l1seg.corpus.reading import Batch, Item, Reader, batched, content_key
+from l1seg.corpus.batches import Batch, Item, batched, content_key
+from l1seg.corpus.reading import Reader
 from l1seg.patchwriting.findings import Scanned, findings_of
 from l1seg.patchwriting.index import SOURCE, TEMPLATE
 from l1seg.patchwriting.matching import Collection, Matches
@@ -56,6 +57,16 @@ def _chunks(items: Iterator[Any]) -> Iterator[list[Any]]:
         yield chunk
 
 
+def _pages(results: list[tuple[str, Scanned]]) -> set[str]:
+    return {name for key, result in results for name in page_names(key, result)}
+
+
+def _ids(results: list[tuple[str, Scanned]]) -> set[str]:
+    """Of the essays and of their findings."""
+    findings = (finding for _, each in results for finding in each.findings + each.dismissed)
+    return {each.id for _, each in results} | {finding.id for finding in findings}
+
+
 @dataclass
 class Scan:
     runner: Runner
@@ -75,19 +86,13 @@ class Scan:
         table = self.state.select(keys)
         unread_others = self._tally(table)
 
-        key, before = (
-            digest(keys, self.classmates, sorted(self.dismissed)),
-            self.state.last_results(),
-        )
-        pages = [name for each in before for name in page_names(*each)]
-        if before and key == self.state.manifest["key"] and self.state.files.issuperset(pages):
+        key = digest(keys, self.classmates, sorted(self.dismissed))
+        before = self.state.last_results()
+        is_unchanged = before and key == self.state.manifest["key"]
+        if is_unchanged and self.state.files >= _pages(before):
             results = before
         else:
             results = self._judge(table)
-        known = {each.id for _, each in before} | {
-            f.id for _, e in before for f in e.findings + e.dismissed
-        }
-        ids = chain.from_iterable([each.id, *(f.id for f in each.findings)] for _, each in results)
         summary = {
             "when": f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}",
             "sources": len(self._rows.get("source", ())),
@@ -95,12 +100,10 @@ class Scan:
             "classmates": self.classmates,
             "unread_others": unread_others,
         }
-        files = overview_files(results, set(ids) - known, summary)
+        files = overview_files(results, _ids(results) - _ids(before), summary)
         for name, data in files.items():
             self.state.folder.write(name, data)
-        self.state.finish(
-            key, results, [*files, *(n for each in results for n in page_names(*each))]
-        )
+        self.state.finish(key, results, files.keys() | _pages(results))
         return [result for _, result in results]
 
     def _prepare(self, preparation: Preparation, reader: Reader) -> list[str]:
@@ -149,8 +152,8 @@ class Scan:
         authors = encode(
             " ".join(name.casefold().split()) if name else row for row, name in enumerate(names)
         )[1]
-        for role, marker in (("source", SOURCE), ("template", TEMPLATE)):
-            authors[self._rows.get(role, [])] = marker  # type: ignore[call-overload]
+        authors[self._rows.get("source", range(0))] = SOURCE
+        authors[self._rows.get("template", range(0))] = TEMPLATE
         stems, weights = (pc.list_flatten(table[name]).to_numpy() for name in ("stems", "weights"))
         bounds = bounds_of(pc.list_value_length(table["stems"]).to_numpy())
         compared = authors >= 0

@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from l1seg.corpus import store
+from l1seg.corpus.batches import Batch, batched
 from l1seg.corpus.folder import CLAIM, Folder, is_shared
-from l1seg.corpus.reading import Batch, Reader, batched
+from l1seg.corpus.reading import Reader
 from l1seg.corpus.store import Corpus, Part
 from l1seg.errors import InputError
 from l1seg.model.results import Outcome

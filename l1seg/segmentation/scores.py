@@ -84,8 +84,17 @@ class Dirichlet:
         for first in range(0, size, len(block)):
             out = block[: size - first]
             _score_ends(
-                *(out, first, self.bags.bounds, entries, entry_bounds, self.states),
-                *(rising, lgammas, origins, sums, steps),
+                out,
+                first,
+                self.bags.bounds,
+                entries,
+                entry_bounds,
+                self.states,
+                rising,
+                lgammas,
+                origins,
+                sums,
+                steps,
             )
             yield out
 

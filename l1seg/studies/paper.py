@@ -10,35 +10,9 @@ import pandas as pd
 from l1seg.evaluation import grids
 from l1seg.parallel import FanOut
 from l1seg.studies.findings import Finding, Heatmap, NgramMap, Table, error_estimates, trim_name
+from l1seg.studies.paper_rows import ASYMP, L1_ROWS, TABLE_2, TABLE_3, TOPIC_ROWS, WORDS
 from l1seg.studies.paper_work import GRIDS, PaperWork, Variant
 from l1seg.studies.setup import Dataset, Setup, Varying
-
-WORDS = Variant("BayesSeg")
-COMP = Variant("L1SEG-COMP", "claws2", 3, "keep")
-ASYMP = Variant("L1SEG-ASYMP", "claws2", 3, "keep", "pairs")
-# Each with the paper's Pk and WindowDiff on TOEFL11, where it has the row.
-_TOPIC_ROWS = {Variant("TOPICSEG"): (0.203, 0.205), Variant("TOPICSEG", "penn"): (0.444, 0.480)}
-_L1_ROWS = {
-    WORDS: None,
-    Variant("L1SEG", "penn", 1): (0.466, 0.489),
-    Variant("L1SEG", "penn", 2): (0.466, 0.487),
-    Variant("L1SEG", "penn", 3): (0.480, 0.489),
-    Variant("L1SEG-COMP", "penn", 2, "keep"): (0.476, 0.490),
-    Variant("L1SEG-COMP", "penn", 3, "keep"): (0.393, 0.398),
-    Variant("L1SEG-COMP", "claws2", 2, "keep"): (0.387, 0.400),
-    COMP: (0.370, 0.373),
-    COMP._replace(overlap="resolve"): None,
-    ASYMP: (0.321, None),
-    ASYMP._replace(overlap="resolve"): None,
-    ASYMP._replace(grid="fine"): (0.316, 0.318),
-}
-_TABLE_2 = {WORDS: None, COMP: (0.358, 0.360), ASYMP: (0.266, 0.271)}
-_TABLE_3 = {
-    (COMP.model, "dev"): (0.365, 0.369),
-    (ASYMP.model, "dev"): (0.299, 0.312),
-    (COMP.model, "test"): (0.376, 0.381),
-    (ASYMP.model, "test"): (0.314, 0.319),
-}
 
 
 class Cell(NamedTuple):
@@ -81,8 +55,8 @@ class PaperStudy:
 
     def _table_1_cells(self) -> list[Cell]:
         rows: dict[Varying, Collection[Variant]] = {
-            "topic": _TOPIC_ROWS,
-            "l1": _L1_ROWS,
+            "topic": TOPIC_ROWS,
+            "l1": L1_ROWS,
             "writer": [WORDS],
         }
         return [
@@ -94,11 +68,11 @@ class PaperStudy:
 
     def _table_2_cells(self) -> list[Cell]:
         datasets = self._setup.focus_datasets("l1", self._setup.trims[0])
-        return [cell for dataset in datasets for cell in self._cells(_TABLE_2, [dataset])]
+        return [cell for dataset in datasets for cell in self._cells(TABLE_2, [dataset])]
 
     def _table_3_cells(self) -> list[Cell]:
         datasets = (Dataset("l1", pair, t) for t in self._setup.trims for pair in self._setup.pairs)
-        return [cell for dataset in datasets for cell in self._cells(_TABLE_2, [dataset])]
+        return [cell for dataset in datasets for cell in self._cells(TABLE_2, [dataset])]
 
     def _with_rankings(self, variants: set[Variant]) -> PaperWork:
         lists = sorted({(v.tagset, v.order) for v in variants if v.overlap and v.tagset})
@@ -165,7 +139,7 @@ class PaperStudy:
         rows = [
             {"Composites": cell.datasets[0].title} | row
             for cell in self._planned[1]
-            for row in self._rows(cell, folds, (_TOPIC_ROWS | _L1_ROWS).get(cell.variant))
+            for row in self._rows(cell, folds, (TOPIC_ROWS | L1_ROWS).get(cell.variant))
         ]
         pairs = ", ".join(map(self._setup.name, self._setup.focus))
         priors = (
@@ -183,7 +157,7 @@ class PaperStudy:
         rows = [
             {"Pair": self._setup.name(cell.datasets[0].l1s)} | row
             for cell in self._planned[2]
-            for row in self._rows(cell, self._setup.test_folds, _TABLE_2[cell.variant])
+            for row in self._rows(cell, self._setup.test_folds, TABLE_2[cell.variant])
         ]
         caption = (
             f"The two best models on held-out {trim_name(self._setup.trims[0])} composites, with "
@@ -212,7 +186,7 @@ class PaperStudy:
                 {"Composites": kind, "Model": model, "Pairs": len(by_pair)}
                 | error_estimates(group, weights=1 / group.groupby("Pair")["pk"].transform("size"))
                 | {"Pk SD": by_pair["pk"].std(), "WindowDiff SD": by_pair["wd"].std()}
-                | self._beside(_TABLE_3.get((model, split)))
+                | self._beside(TABLE_3.get((model, split)))
             )
         caption = (
             "Means and standard deviations across L1 pairs, each with its own priors. "
@@ -225,9 +199,7 @@ class PaperStudy:
 
     def _figure_1(self, datasets: list[Dataset]) -> Heatmap:
         trimmed = self._setup.trims[0]
-        grid = pd.concat(
-            self._grids[ASYMP, d] for d in datasets if d.trimmed == trimmed or len(datasets) == 1
-        )
+        grid = pd.concat(self._grids[ASYMP, d] for d in datasets if d.trimmed == trimmed)
         if self._setup.protocol == "paper":
             grid = grid[grid["fold"] == 0]
         totals = grid.groupby(["c1", "c2"])[["pk", "documents"]].sum()

@@ -25,7 +25,6 @@ class Texts:
     starts: Array  # (tokens,) offsets in the token's own document
     ends: Array
     sentence_bounds: Array  # (sentences + 1,) into tokens
-    opens_paragraph: Array  # (sentences,)
     text_bounds: Array  # (texts + 1,) into sentences
     is_penn: Array  # (texts,) false where the tags came with the input, in another tag set
 
@@ -39,12 +38,9 @@ class Texts:
         def bounds(name: str) -> Array:
             return bounds_of(pc.list_value_length(table[name]).to_numpy())
 
-        def in_batch(name: str) -> Array:
-            return flat(name).to_numpy() + token_bounds[row_of(bounds(name))]
-
         tokens, tags = flat("tokens").dictionary_encode(), flat("tags").dictionary_encode()
-        token_bounds = bounds("tokens")
-        sentence_starts = in_batch("sentence_starts")
+        token_bounds, text_bounds = bounds("tokens"), bounds("sentence_starts")
+        sentence_starts = flat("sentence_starts").to_numpy() + token_bounds[row_of(text_bounds)]
         types = tokens.dictionary.to_pylist()
         return cls(
             types=types,
@@ -55,8 +51,7 @@ class Texts:
             starts=flat("token_starts").to_numpy(),
             ends=flat("token_ends").to_numpy(),
             sentence_bounds=np.append(sentence_starts, len(tokens)),
-            opens_paragraph=np.isin(sentence_starts, in_batch("paragraph_starts")),
-            text_bounds=bounds("sentence_starts"),
+            text_bounds=text_bounds,
             is_penn=np.array([name != "other" for name in table["tagset"].to_pylist()], bool),
         )
 
@@ -120,7 +115,6 @@ class Texts:
             starts=self.starts[positions],
             ends=self.ends[positions],
             sentence_bounds=sentence_bounds,
-            opens_paragraph=self.opens_paragraph[sentences],
             text_bounds=text_bounds,
             is_penn=row_sums(foreign, text_bounds) == 0,
         )
@@ -133,10 +127,8 @@ class Texts:
     def split_at(self, cuts: Array) -> "Texts":
         """The same texts with a sentence also starting at each token in `cuts`."""
         bounds = np.union1d(self.sentence_bounds, cuts)
-        paragraph_starts = self.sentence_bounds[:-1][self.opens_paragraph]
         return replace(
             self,
             sentence_bounds=bounds,
-            opens_paragraph=np.isin(bounds[:-1], paragraph_starts),
             text_bounds=np.searchsorted(bounds, self.token_bounds),
         )
