@@ -46,12 +46,7 @@ def test_composes_commands_work_with_the_tls_configuration(tmp_path):
     with service("scheduler", "--port", port), service("worker"):
         arguments = ("segment", EXAMPLE / "class", "--scheduler", address)
         assert "6 read" in cli(*arguments, env=environment, timeout=90).stderr
-        keyless = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
-        done = subprocess.run(
-            [sys.executable, "-m", "l1seg", *arguments], env=keyless, capture_output=True
-        )
-        assert done.returncode in (1, 2)
-        assert b"Traceback" not in done.stderr
+        assert "no TLS keys" in cli(*arguments, status=2).stderr
 
 
 def test_kubernetes_objects_fit_their_schemas():

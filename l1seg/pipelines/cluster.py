@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 
 import dask
-from distributed import Client, LocalCluster
-from distributed.comm import get_address_host_port
+from distributed import Client, LocalCluster, Security
+from distributed.comm import get_address_host_port, parse_address
 
 from l1seg import __version__
 from l1seg.corpus.folder import locate
@@ -79,7 +79,10 @@ def remote_client(scheduler: str | Client) -> Iterator[Client]:
         yield scheduler
         return
     try:
-        get_address_host_port(scheduler)  # a Client that fails on this takes a minute to go away
+        # A Client that fails on one of these takes a minute to go away.
+        get_address_host_port(scheduler)
+        if parse_address(scheduler)[0] == "tls" and not Security().tls_ca_file:
+            raise ValueError("Dask has no TLS keys; set distributed.comm.tls in its configuration.")
         client = Client(scheduler, set_as_default=False)
     except (ValueError, TypeError) as error:
         raise InputError(f"Cannot use the scheduler address {scheduler}: {error}") from error
