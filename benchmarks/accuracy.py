@@ -1,7 +1,7 @@
 """Every accuracy figure in the manual: python -m benchmarks.accuracy DATA
 
 Reports go to out/accuracy. Name parts after DATA to run only those: tagger, pelic, poster,
-europarl, novels, scan.
+native, twenty, novels, scan.
 """
 
 import sys
@@ -13,6 +13,7 @@ from spacy.tokens import Doc
 
 import l1seg
 from benchmarks import patchwriting
+from benchmarks.data import records
 from l1seg.report.tables import for_reading
 from l1seg.tagging.tagger import PIPELINE
 from recipes.tagger import read_treebank
@@ -32,8 +33,8 @@ def tagger(data):
         print(Path(name).name, *(f"{key} {score:.1%}" for key, score in scores.items()))
 
 
-def study(data, corpus, name, **options):
-    result = l1seg.experiment(data / f"{corpus}.jsonl.gz", OUT / name, **options)
+def study(name, corpus, **options):
+    result = l1seg.experiment(corpus, OUT / name, **options)
     for title, frame in result.tables.items():
         columns, rows = for_reading(frame)
         print(
@@ -43,11 +44,19 @@ def study(data, corpus, name, **options):
         )
 
 
-def europarl(data):
+def native(data):
+    options = {"studies": "auto,identify", "native": "English", "composites": "trimmed"}
+    study("native", data / "europarl.jsonl.gz", **options)
+
+
+def twenty(data):
+    """All of Europarl's L1s, with a tenth of the native speeches."""
+    speeches = enumerate(records(data, "europarl"))
     study(
-        data, "europarl", "native", studies="auto,identify", native="English", composites="trimmed"
+        "twenty",
+        [row for at, row in speeches if row["l1"] != "English" or at % 10 == 0],
+        studies="identify",
     )
-    study(data, "europarl", "twenty", studies="identify")
 
 
 def novels(data):
@@ -65,9 +74,10 @@ def novels(data):
 
 PARTS = {
     "tagger": tagger,
-    "pelic": lambda data: study(data, "pelic", "pelic"),
-    "poster": lambda data: study(data, "pelic", "poster", studies="poster"),
-    "europarl": europarl,
+    "pelic": lambda data: study("pelic", data / "pelic.jsonl.gz"),
+    "poster": lambda data: study("poster", data / "pelic.jsonl.gz", studies="poster"),
+    "native": native,
+    "twenty": twenty,
     "novels": novels,
     "scan": patchwriting.main,
 }

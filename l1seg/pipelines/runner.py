@@ -132,7 +132,8 @@ class Runner(ExitStack):
                 yield rescue(task.item) if rescue else self.run(task.function, shared, task.item)
 
     def _submit(self, tasks: list[Task]) -> list["Future"]:
-        return list(self._cluster.compute(_bag(tasks).to_delayed()))
+        # Results are taken in order, so earlier tasks must run first or workers would idle.
+        return list(self._cluster.compute(_bag(tasks).to_delayed(), fifo_timeout="0ms"))
 
     def _result(self, future: "Future") -> Any:
         from distributed import KilledWorker
