@@ -61,15 +61,16 @@ def twenty(data):
 
 def novels(data):
     nostromo = data / "novels/Conrad_Nostromo_1904.txt"
-    model = l1seg.train(
-        [path for path in data.glob("novels/*") if path != nostromo], OUT / "novels"
-    )
-    spans = l1seg.segment(nostromo, model, html=OUT / "nostromo.html").to_frame()
-    print(f"Nostromo: {len(spans)} segments")
-    for span in spans.itertuples():
-        print(
-            span.label, span.confidence, f"{len(span.text.split()):,} words", repr(span.text[:90])
-        )
+    others = [path for path in data.glob("novels/*") if path != nostromo]
+    for masked in (True, False):
+        model = l1seg.train(others, OUT / "novels", mask_content=masked)
+        spans = l1seg.segment(nostromo, model, html=OUT / f"nostromo-{masked}.html").to_frame()
+        share = (spans["end"] - spans["start"])[spans["label"] == "Polish"].sum() / spans[
+            "end"
+        ].max()
+        print(f"Nostromo, masked {masked}: {len(spans)} segments, {share:.0%} labelled Polish")
+        for span in spans.head(5).itertuples():
+            print(" ", span.label, f"{len(span.text.split()):,} words", repr(span.text[:200]))
 
 
 PARTS = {

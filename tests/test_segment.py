@@ -131,6 +131,13 @@ def test_cohesion_alone_never_keeps_a_boundary():
     assert auto.segment(table, auto.Caution()).boundaries.tolist() == [10]
 
 
+def test_a_certain_change_with_no_likely_place_is_kept():
+    table = np.zeros((400, 1, 2))
+    table[:100, 0, 0] = table[300:, 0, 1] = 0.5
+    (boundary,) = auto.segment(table, auto.Caution()).boundaries
+    assert 150 < boundary < 250
+
+
 def test_gold_boundaries_give_pk(tmp_path):
     text = "==========\ncat dog cat\ndog cat\n==========\nsea ship\nship sea sea\n==========\n"
     (result,) = l1seg.segment(write_files(tmp_path, {"0.ref": text}), method="topicseg")
@@ -145,7 +152,8 @@ def test_frames_notebooks_and_spacy(model_folder):
     assert "Westish" in results._repr_html_()
     nlp = spacy.blank("en")
     nlp.add_pipe("l1seg", config={"model": str(model_folder)})
-    spans = nlp(text).spans["l1seg"]
+    doc = nlp(text)
+    spans = doc.spans["l1seg"]
     assert [(s.start_char, s.label_) for s in spans] == [
         (s.start, s.label) for s in results[0].segments
     ]

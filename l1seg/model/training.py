@@ -110,7 +110,9 @@ def train(
     linear, *fitted = fan_out(Training.fit, training, splits, "Training")
     folds = [fold for fold in fitted if isinstance(fold, FoldScores)]
     assert isinstance(linear, LinearModel)
-    identifier = Identifier.calibrated(linear, [fold.held_out for fold in folds])
+    identifier = Identifier.calibrated(
+        linear, [fold.held_out for fold in folds], passages.by_writer
+    )
 
     order, _ = take_rows(passages.texts.text_bounds, np.concatenate([rows for _, rows in splits]))
     scores = np.vstack([fold.sentences for fold in folds])[np.argsort(order)]
@@ -142,10 +144,10 @@ def _fit_writers(passages: Passages, prompts: Array, l1_probabilities: Array) ->
         recipe
         for most in (3, 5, 7)
         for recipe in different_writers(
-            pools(everything, prompts, rng).values(), passages.writers, range(1, most + 1)
+            pools(everything, prompts, rng).values(), passages.writers, range(2, most + 1)
         )
     ]
-    if np.mean([len(recipe) for recipe in recipes]) < 2:  # too few writers share a prompt
+    if sum(map(len, recipes)) < len(texts):  # too few writers share a prompt
         recipes += different_writers(
             [rng.permutation(everything).tolist()], passages.writers, range(2, 6)
         )

@@ -7,6 +7,7 @@ import numpy as np
 from l1seg.arrays import Array
 
 _TYPICAL_TOKENS = 100
+_PENALTY = 1e-3
 
 
 def log_softmax(logits: Array) -> Array:
@@ -34,6 +35,11 @@ class Calibration(NamedTuple):
         trust = (np.clip(tokens, 1, self.longest) / _TYPICAL_TOKENS) ** self.power
         return log_softmax(trust[..., None] * (self.scale * scores + self.drift) + self.bias)
 
+    def tempered(self, trust: float) -> "Calibration":
+        return self._replace(
+            scale=self.scale * trust, drift=self.drift * trust, bias=self.bias * trust
+        )
+
     @classmethod
     def fit(cls, scores: Array, tokens: Array, classes: Array) -> "Calibration":
         """From scores given by models that had not seen these texts or their writers."""
@@ -60,9 +66,9 @@ class Calibration(NamedTuple):
                 np.sum(trusted * sizes * (model.scale * scores + model.drift)),
             ]
             gradient = np.concatenate([slopes, trusted.sum(axis=0), errors.sum(axis=0)])
-            return -np.sum(weights * targets * logs) + 5e-4 * x[1:] @ x[1:], gradient + np.append(
-                0, 1e-3 * x[1:]
-            )
+            penalised = np.append(0, x[1:])
+            value = _PENALTY * penalised @ penalised / 2 - np.sum(weights * targets * logs)
+            return value, gradient + _PENALTY * penalised
 
         bounds = [(0, None), (-0.5, 1)] + [(None, None)] * (2 * count)
         start = np.append(1.0, np.zeros(1 + 2 * count))

@@ -13,6 +13,7 @@ from l1seg.nli.passages import Passages, passage_bounds
 from l1seg.tagging.texts import Texts
 
 _SPAN_SENTENCES = 8
+_TRUST_IN_BLOCKS = 0.4  # other blocks of a known text are far easier than a new text will be
 
 
 class HeldOut(NamedTuple):
@@ -48,11 +49,13 @@ class Identifier:
     usual_strength: Array  # of one writer's span, as weights on 1 and the root of its tokens
 
     @classmethod
-    def calibrated(cls, linear: LinearModel, folds: list[tuple[HeldOut, HeldOut]]) -> "Identifier":
+    def calibrated(
+        cls, linear: LinearModel, folds: list[tuple[HeldOut, HeldOut]], by_writer: bool
+    ) -> "Identifier":
         """From what `hold_out` gave for each fold."""
         texts = HeldOut.join([texts for texts, _ in folds])
         spans = HeldOut.join([texts, *(spans for _, spans in folds)])
-        for_spans = Calibration.fit(*spans)
+        for_spans = Calibration.fit(*spans).tempered(1 if by_writer else _TRUST_IN_BLOCKS)
         logs = for_spans.log_probabilities(spans.scores, spans.tokens)
         strengths = -logs.mean(axis=1) - np.log(logs.shape[1])
         terms = np.column_stack([np.ones(len(logs)), np.sqrt(spans.tokens)])
@@ -89,4 +92,6 @@ def fit_identifier(passages: Passages) -> Identifier:
         hold_out(examples.fit(train), passages.texts.take(rows), passages.classes[rows])
         for train, rows in passages.splits()
     ]
-    return Identifier.calibrated(examples.fit(np.arange(len(passages.classes))), folds)
+    return Identifier.calibrated(
+        examples.fit(np.arange(len(passages.classes))), folds, passages.by_writer
+    )

@@ -33,7 +33,10 @@ class Passages:
     @classmethod
     def of(cls, texts: Texts, classes: Array, authors: Array) -> "Passages":
         writers_per_class = np.bincount(np.unique([classes, authors], axis=1)[0])
-        scarce = np.flatnonzero(writers_per_class < _FEWEST_WRITERS)
+        # If one class is checked on blocks of its own text, comparable classes must be too, or
+        # the calibration would expect too much of it and too little of them.
+        too_few = _BLOCKS if writers_per_class.min() < _FEWEST_WRITERS else 0
+        scarce = np.flatnonzero(writers_per_class < too_few)
         class_tokens = np.bincount(classes, np.diff(texts.token_bounds))
         size = min([_PASSAGE_TOKENS, *np.maximum(class_tokens[scarce] // _BLOCKS, 1).astype(int)])
         bounds = passage_bounds(texts, max(size, 20))

@@ -18,6 +18,7 @@ _PAIR_SHARE = 0.8  # of mixed texts have just two L1s
 _PAIR_CANDIDATES = 4
 _NEAR = 2  # sentences; a boundary's probability may be spread this far
 _WEAKEST_BOUNDARY = 0.3
+_GRADUAL = 40  # sentences
 # The shares of held-out texts that must stay whole: a little above the 95% and 70% aimed at,
 # because they are estimates.
 _SINGLES_WHOLE, _ONE_L1_WHOLE = 0.975, 0.74
@@ -167,6 +168,12 @@ def _label_changes(probabilities: Array, changes: Array) -> Array:
         near = changes[start : at + _NEAR + 1]
         if changes[max(1, at - 3 * _NEAR) : at + 3 * _NEAR + 1].sum() >= _WEAKEST_BOUNDARY:
             found.add(start + int(np.searchsorted(np.cumsum(near), near.sum() / 2)))
+    # In a long text the label can change for certain, though at no one likely place.
+    totals = np.cumsum(probabilities, axis=0)
+    smoothed = (totals[2 * _GRADUAL :] - totals[: -2 * _GRADUAL]).argmax(axis=1)
+    for at in (np.flatnonzero(np.diff(smoothed)) + _GRADUAL + 1).tolist():
+        if found.isdisjoint(range(at - _GRADUAL, at + _GRADUAL)):
+            found.add(at)
     bounds = [0, *sorted(found), len(changes)]
     labels = [probabilities[a:b].sum(axis=0).argmax() for a, b in pairwise(bounds)]
     return np.array(bounds[1:-1], np.int64)[np.diff(labels) != 0]
