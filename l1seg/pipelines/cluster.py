@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 
 import dask
-from distributed import Client, LocalCluster, Security
+from distributed import Client, LocalCluster
 from distributed.comm import get_address_host_port, parse_address
 
 from l1seg import __version__
@@ -81,7 +81,9 @@ def remote_client(scheduler: str | Client) -> Iterator[Client]:
     try:
         # A Client that fails on one of these takes a minute to go away.
         get_address_host_port(scheduler)
-        if parse_address(scheduler)[0] == "tls" and not Security().tls_ca_file:
+        if parse_address(scheduler)[0] == "tls" and not dask.config.get(
+            "distributed.comm.tls.ca-file"
+        ):
             raise ValueError("Dask has no TLS keys; set distributed.comm.tls in its configuration.")
         client = Client(scheduler, set_as_default=False)
     except (ValueError, TypeError) as error:
