@@ -256,7 +256,9 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     for pool in ("OMP", "OPENBLAS", "MKL"):  # unused, and slow to start on a large machine
         os.environ.setdefault(f"{pool}_NUM_THREADS", "1")
-    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")  # each failure gets one line
+    # A cluster failure gets one line of ours, not Dask's tracebacks.
+    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
+    logging.getLogger("distributed.client").disabled = True
     try:
         app()
     except (InputError, RunError) as error:

@@ -69,7 +69,7 @@ def exclusions(text: str, block_quotes: Sequence[Sequence[int]] = ()) -> list[Ex
 
 def is_cited(text: str, start: int, end: int) -> bool:
     """Whether a citation stands in a passage, or beside it in the same sentence."""
-    before = re.split(r"[a-z)]{3}[.!?]\s", text[max(0, start - _CITATION_REACH) : start])[-1]
+    before = re.split(r"[\w)\]]{3}[.!?]\s", text[max(0, start - _CITATION_REACH) : start])[-1]
     following = text[end - 1 : end + _CITATION_REACH]  # from the passage's own full stop
     after = re.split(r"\n\s*\n|(?<!\b[A-Z])[.!?]\s+(?=[A-Z])", following)[0][1:]
     return bool(_CITATION.search(before + text[start:end] + after))

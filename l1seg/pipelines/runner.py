@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from functools import cached_property
 from itertools import islice
 from operator import length_hint
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 from uuid import uuid4
 
 import dask
@@ -45,6 +45,10 @@ class Runner(ExitStack):
         self._shared: dict[int, tuple[str, Any]] = {}
         self.storage: list[str] = []
         """Shared URLs that workers must be able to reach."""
+
+    def __enter__(self) -> Self:
+        self.enter_context(threadpool_limits(1))  # as on a worker, so that sums come out the same
+        return self
 
     def expect(self, seconds: float, fragile: bool = False) -> None:
         """Ask for a LocalCluster if the work would take one core long, or could crash it."""
@@ -161,5 +165,4 @@ def _bag(tasks: list[Task]) -> dask.bag.Bag:
 
 
 def _run_here(task: Task) -> Any:
-    with threadpool_limits(1):  # as on a worker, so that sums come out the same
-        return _bag([task]).compute(scheduler="synchronous")[0].unwrap()
+    return _bag([task]).compute(scheduler="synchronous")[0].unwrap()
