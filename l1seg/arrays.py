@@ -41,6 +41,11 @@ def row_sums(values: Array, bounds: Array) -> Array:
     return sums
 
 
+def row_means(values: Array, bounds: Array) -> Array:
+    """Of values (n, columns), in rows of which none is empty."""
+    return row_sums(values, bounds) / np.diff(bounds)[:, None]
+
+
 def runs(mask: Array) -> Array:
     """The (start, end) of each run of true values, shape (n, 2)."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

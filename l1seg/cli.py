@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,7 +16,7 @@ from typer import Argument, Option
 import l1seg
 from l1seg import options as choices
 from l1seg.errors import InputError, RunError, is_storage_error
-from l1seg.printing import harmless, print_json, print_result
+from l1seg.printing import STREAMED, harmless, print_each, print_json, print_result
 
 app = typer.Typer(
     help=l1seg.__doc__, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -97,6 +98,8 @@ def _call(command: str, options: dict[str, Any], as_json: bool) -> None:
         from l1seg.jobs import read_job
 
         command, options = read_job(**options)
+    if command in STREAMED:
+        options["on_result"] = partial(print_each, command, as_json)
     try:
         result = getattr(l1seg, command)(**options)
     except InputError as error:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from l1seg.arrays import Array, row_sums
+from l1seg.arrays import Array, row_means
 from l1seg.corpus.batches import batched, read_documents
 from l1seg.corpus.document import Document
 from l1seg.errors import InputError
@@ -102,7 +102,7 @@ class CrossEntropyFeatures(TransformerMixin, _OverLanguageModels):
         families, passages = self._families(), self._passages(_tagged(X), y, groups)
         self.models_, blocks = zip(*(train_family(passages, f) for f in families), strict=True)
         owners = np.searchsorted(passages.sources, np.arange(len(y) + 1))
-        return row_sums(np.hstack(blocks), owners) / np.diff(owners)[:, None]
+        return row_means(np.hstack(blocks), owners)
 
     def transform(self, X: Iterable[str]) -> Array:
         check_is_fitted(self)

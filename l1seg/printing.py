@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+STREAMED = ("identify", "segment")
+"""These commands' results are printed as they come."""
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -18,12 +20,25 @@ def print_json(records: Iterable[dict[str, Any]]) -> None:
         print(json.dumps(record))
 
 
+def print_each(command: str, as_json: bool, result: Any) -> None:
+    if as_json:
+        print_json([result.to_json()])
+    elif result.reason:
+        _print_lines([f"{result.id}\t{result.status}: {result.reason}"])
+    else:
+        _print_lines((_identified if command == "identify" else _segmented)(result))
+
+
 def print_result(command: str, options: dict[str, Any], result: Any, as_json: bool) -> None:
     if as_json:
         print_json(_records(command, options, result))
     else:
-        for line in _lines(command, options, result):
-            print(harmless(line))
+        _print_lines(_lines(command, options, result))
+
+
+def _print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(harmless(line))
 
 
 def _records(command: str, options: dict[str, Any], result: Any) -> Iterator[dict[str, Any]]:
@@ -47,7 +62,7 @@ def _records(command: str, options: dict[str, Any], result: Any) -> Iterator[dic
         }
     elif command in ("experiment", "demo"):
         yield {"report": result.report}
-    else:
+    elif command == "scan":
         yield from (each.to_json() for each in result)
 
 
@@ -56,12 +71,7 @@ def _lines(command: str, options: dict[str, Any], result: Any) -> Iterator[str]:
         yield f"Corpus: {result.url}"
     elif command == "train":
         yield f"Model of {', '.join(result.labels)}: {options['out']}"
-    elif command in ("identify", "segment"):
-        for each in result:
-            if each.reason:
-                yield f"{each.id}\t{each.status}: {each.reason}"
-            else:
-                yield from (_identified if command == "identify" else _segmented)(each)
+    elif command in STREAMED:
         if options.get("html"):
             yield f"Report: {options['html']}"
     else:

@@ -17,10 +17,10 @@ from l1seg.arrays import bounds_of, row_of, take_rows
 from l1seg.corpus.folder import Folder
 from l1seg.corpus.reading import Reader
 from l1seg.model import storage
-from l1seg.model.labelled import Labelled
-from l1seg.model.training import train
+from l1seg.model.catalogue import Catalogue
+from l1seg.model.training import passages_of, train
 from l1seg.nli.passages import passage_bounds
-from l1seg.pipelines.documents import gather
+from l1seg.pipelines.documents import tagged
 from l1seg.pipelines.runner import Runner
 from l1seg.segmentation.auto import Caution
 from l1seg.tagging.settings import TagSettings
@@ -70,7 +70,8 @@ def main(data):
     rng, tables, budgets = np.random.default_rng(0), [], []
     with Runner(workers=2) as runner:
         for corpus, (label, budget) in SOURCES.items():
-            table, _ = gather(runner, Reader(inputs(data, corpus)), TagSettings())
+            batches = Reader(inputs(data, corpus)).batches()
+            table = pa.concat_tables(runner(tagged, TagSettings(), batches, "Tagging"))
             kept = [
                 not is_held_out(corpus, row)
                 and (corpus == "novels" or row["l1"] in (None, "English"))
@@ -96,9 +97,15 @@ def main(data):
                 described["l1"].append(label)
                 described["prompt"].append(f"{corpus} {row['prompt']}")
                 described["author"].append(f"{corpus} {row['author'] or row['id']}")
-        labelled = Labelled.of(texts.compose(*take_rows(bounds, np.array(chosen))), described)
+        texts = texts.compose(*take_rows(bounds, np.array(chosen)))
+        catalogue = Catalogue.of(described, texts.sentence_counts)
         model = train(
-            labelled, runner, ranked=False, most_per_view=NGRAMS_PER_VIEW, piece_tokens=PIECE_TOKENS
+            catalogue,
+            passages_of(catalogue, texts),
+            runner,
+            ranked=False,
+            most_per_view=NGRAMS_PER_VIEW,
+            piece_tokens=PIECE_TOKENS,
         )
     folder = Folder(storage.BUILT_IN)
     storage.claim(folder)

@@ -51,7 +51,8 @@ def contents(folder):
 
 
 def read(inputs, **options):
-    return {each.id: each for each in read_documents(Reader(inputs, **options).one_by_one())}
+    items = (item for batch in Reader(inputs, **options).batches() for item in batch.singles())
+    return {each.id: each for each in read_documents(items)}
 
 
 def tagged(*texts, **settings):

@@ -73,7 +73,10 @@ def test_the_scan_job(tmp_path):
 def test_each_command_has_its_functions_options_and_no_others():
     for name, command in typer.main.get_command(command_line.app).commands.items():
         if name != "run":
-            function = set(inspect.signature(getattr(l1seg, name)).parameters) - {"common"}
+            function = set(inspect.signature(getattr(l1seg, name)).parameters) - {
+                "common",
+                "on_result",
+            }
             assert {p.name for p in command.params} == {
                 *function,
                 *Common.__annotations__,

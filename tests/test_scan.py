@@ -5,6 +5,7 @@ import stat
 import subprocess
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -123,9 +124,7 @@ def test_a_rescan_tags_only_changes_and_equals_a_scan_from_scratch(
     rescan(0)
     (folder / "student-5.txt").unlink()
     rescan(0)
-    stored = [
-        scanning.pa.parquet.read_table(path).to_pydict() for path in out.glob("state/*.parquet")
-    ]
+    stored = [pq.read_table(path).to_pydict() for path in out.glob("state/*.parquet")]
     assert "student-5" not in str([stored, contents(out)])
     records = [
         {"text": text, "l1": l1} for l1, text in (("native", READING * 3), ("learner", OWN * 9))

@@ -4,7 +4,7 @@ import difflib
 import functools
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, ParamSpec, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, PositiveInt, ValidationError, validate_call
@@ -68,6 +68,18 @@ def output_folder(out: Location, *readers: Reader) -> Folder:
             f"{folder.url} is an input; give another folder, or one inside it, as --out."
         )
     return folder
+
+
+def collected(
+    results: Iterable[Result], on_result: Callable[[Result], Any] | None, keep: bool = False
+) -> list[Result]:
+    kept = []
+    for result in results:
+        if on_result:
+            on_result(result)
+        if keep or not on_result:
+            kept.append(result)
+    return kept
 
 
 def command(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:

@@ -21,10 +21,10 @@ from l1seg.api.common import (
 )
 from l1seg.corpus.reading import Inputs
 from l1seg.errors import InputError
-from l1seg.model.labelled import Labelled
 from l1seg.nli.scoring import check_order, highest_order
 from l1seg.options import Protocol, Study
-from l1seg.pipelines.documents import gather, prepare
+from l1seg.pipelines.documents import prepare
+from l1seg.pipelines.loading import load
 from l1seg.pipelines.resuming import WORK_NAMES, Resumable
 from l1seg.report.studies import FILE_NAMES, PAGE, experiment_files
 from l1seg.studies import auto, identify
@@ -77,29 +77,29 @@ def experiment(
     trims = tuple(dict.fromkeys(kind == "trimmed" for kind in kinds))
     with runner_for(common) as runner:
         prepare(runner, reader, effort=300)
-        table, tally = gather(runner, reader, settings)
-        corpus = Labelled.from_table(table, any_language=settings.tokens == "raw")
-        del table
-        corpus = corpus.one_against_the_rest(native) if native else corpus
-        setup = Setup(corpus, protocol, segments, trims, tuple(pair), seed)
+        runner.will_write(folder)
+        catalogue, texts, fingerprint, unread = load(runner, reader, settings)
+        catalogue = catalogue.one_against_the_rest(native) if native else catalogue
+        setup = Setup(catalogue, protocol, segments, trims, tuple(pair), seed)
         setup.check()
-        key = repr((__version__, corpus.fingerprint(), protocol, segments, trims, seed))
+        key = repr((__version__, fingerprint, catalogue.labels, protocol, segments, trims, seed))
         fan_out = Resumable(runner, folder, key)
         findings: list[Finding] = []
         if "auto" in studies:
-            findings += auto.findings(setup, fan_out)
+            findings += auto.findings(setup, texts, fan_out)
         if "paper" in studies:
-            findings += PaperStudy(setup, tables, fan_out).findings()
+            findings += PaperStudy(setup, texts, tables, fan_out).findings()
         if "identify" in studies:
-            findings += identify.findings(setup, fan_out)
+            findings += identify.findings(setup, texts, fan_out)
         if "poster" in studies:
-            findings += PosterStudy(setup, max_order or min(8, highest_order()), fan_out).findings()
+            orders = max_order or min(8, highest_order())
+            findings += PosterStudy(setup, texts, orders, fan_out).findings()
     if "paper" in studies and not any(finding.name.startswith("table") for finding in findings):
         cause = "No composites could be made: they need 3 essays of 5 sentences on one prompt"
         if not findings:
             raise InputError(f"{cause}; add texts, or use --studies identify.")
         log.warning("%s.", cause)
-    files = experiment_files(setup, findings, tally.unjudged)
+    files = experiment_files(setup, findings, unread)
     for name, data in files.items():
         folder.write(name, data)
     folder.write_manifest("experiment", FORMAT_VERSION, protocol=protocol, files=sorted(files))

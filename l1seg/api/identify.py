@@ -1,10 +1,19 @@
 """`l1seg identify`"""
 
-from typing import Unpack
+from collections.abc import Callable
+from typing import Any, Unpack
 
 from pydantic import InstanceOf
 
-from l1seg.api.common import Common, Location, command, reader_for, runner_for, settings_for
+from l1seg.api.common import (
+    Common,
+    Location,
+    collected,
+    command,
+    reader_for,
+    runner_for,
+    settings_for,
+)
 from l1seg.corpus.reading import Inputs
 from l1seg.model import storage
 from l1seg.model.identifying import Identifying
@@ -19,11 +28,16 @@ def identify(
     model: Location | InstanceOf[Model],
     *,
     explain: bool = False,
+    on_result: Callable[[Identification], Any] | None = None,
     **common: Unpack[Common],
 ) -> list[Identification]:
-    """The writer's L1, for each text. `explain` adds the n-grams and each sentence's own odds."""
+    """The writer's L1, for each text. `explain` adds the n-grams and each sentence's own odds.
+
+    `on_result` is given each result in turn, and then none is kept.
+    """
     identifying = Identifying(storage.load(model), explain)
     reader = reader_for(inputs, common)
     with runner_for(common) as runner:
         prepare(runner, reader, effort=2.5)
-        return judge(runner, reader, settings_for(common), identifying, "Identifying")
+        results = judge(runner, reader, settings_for(common), identifying, "Identifying")
+        return collected(results, on_result)

@@ -65,8 +65,9 @@ def scan(
         )
         output_folder(out, readers["submission"])
         Reader.keep_apart(readers.values())
+        runner.storage += [url for reader in readers.values() for url in reader.shared_urls]
         with locked(output):
-            state = ScanState(output)
+            state = ScanState(output, runner)
             work = Scan(runner, state, readers, classmates, state.dismissed(dismiss))
             results = ScanResults(
                 work.run(settings_for(common), Preparing(style), style.fingerprint())

@@ -1,15 +1,26 @@
 """`l1seg segment`"""
 
-from typing import Annotated, Unpack
+from collections.abc import Callable
+from typing import Annotated, Any, Unpack
 
 from pydantic import Field, InstanceOf, PositiveInt
 
-from l1seg.api.common import Commas, Common, Location, command, reader_for, runner_for, settings_for
+from l1seg.api.common import (
+    Commas,
+    Common,
+    Location,
+    collected,
+    command,
+    reader_for,
+    runner_for,
+    settings_for,
+)
 from l1seg.corpus.folder import write_file
 from l1seg.corpus.reading import Inputs
 from l1seg.model import storage
-from l1seg.model.labelled import find_labels
+from l1seg.model.catalogue import find_labels
 from l1seg.model.model import Model
+from l1seg.model.results import Segmented
 from l1seg.model.segmenting import Segmenting
 from l1seg.options import Method, Overlap, Tagset, Unit
 from l1seg.pipelines.documents import judge, prepare
@@ -32,12 +43,14 @@ def segment(
     ngram: Annotated[int, Field(ge=1, le=3)] = 3,
     overlap: Overlap = "keep",
     either_first: bool = False,
+    on_result: Callable[[Segmented], Any] | None = None,
     **common: Unpack[Common],
 ) -> Segmentations:
     """Cut each text where its L1 changes.
 
-    With no `model`, the labels are "learner" and "published". The options from `prior` on are for
-    the paper's methods.
+    With no `model`, the labels are "learner" and "published". The options from `prior` to
+    `either_first` are for the paper's methods. `on_result` is given each result in turn, and then
+    none is kept unless `html` needs it.
     """
     loaded = None if method in ("topicseg", "l1seg") else storage.load(model or storage.BUILT_IN)
     chosen = find_labels(loaded.labels, labels or loaded.labels) if loaded else []
@@ -59,9 +72,8 @@ def segment(
         reader.refuse_to_overwrite(html)
     with runner_for(common) as runner:
         prepare(runner, reader, effort=4)
-        results = Segmentations(
-            judge(runner, reader, settings_for(common), segmenting, "Segmenting")
-        )
+        judged = judge(runner, reader, settings_for(common), segmenting, "Segmenting")
+        results = Segmentations(collected(judged, on_result, keep=bool(html)))
     if html:
         write_file(html, results.to_html().encode())
     return results

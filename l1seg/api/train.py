@@ -17,13 +17,14 @@ from l1seg.api.common import (
 from l1seg.corpus.reading import Inputs
 from l1seg.errors import InputError
 from l1seg.model import storage, training
-from l1seg.model.labelled import Labelled
 from l1seg.model.model import Model
 from l1seg.nli.families import families_for
-from l1seg.nli.passages import Passages
 from l1seg.nli.poster import PosterSystem
 from l1seg.options import Classifier, SmoothingMethod
-from l1seg.pipelines.documents import gather, prepare
+from l1seg.parallel import Later
+from l1seg.pipelines.documents import prepare
+from l1seg.pipelines.loading import load
+from l1seg.tagging import english
 
 log = logging.getLogger(__name__)
 
@@ -56,16 +57,14 @@ def train(
     storage.claim(folder)
     with runner_for(common) as runner:
         prepare(runner, reader, effort=12)
-        table, tally = gather(runner, reader, settings)
-        corpus = Labelled.from_table(table, any_language=settings.tokens == "raw")
-        del table
-        corpus = corpus.masked() if mask_content else corpus
-        model = replace(training.train(corpus, runner), masked=mask_content)
+        catalogue, texts, _, unread = load(runner, reader, settings)
+        texts = Later(english.mask_content, texts) if mask_content else texts
+        passages = Later(training.passages_of, catalogue, texts)
+        model = replace(training.train(catalogue, passages, runner), masked=mask_content)
         if classifier == "cross-entropy":
-            passages = Passages.of(corpus.texts, corpus.classes, corpus.authors)
-            described = corpus.described if context else None
+            described = catalogue.described if context else None
             model = replace(model, poster=PosterSystem.fit(passages, chosen, described, runner))
     if not model.calibrated:
         log.warning("An L1 has under three writers, so confidences are marked as uncalibrated.")
-    storage.save(model, folder, tally.unjudged)
+    storage.save(model, folder, unread)
     return model

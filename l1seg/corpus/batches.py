@@ -8,44 +8,47 @@ from itertools import count
 
 from l1seg.corpus import limits
 from l1seg.corpus.document import Document, Unreadable
-from l1seg.corpus.files import File
-from l1seg.corpus.formats import suffix_of, with_text
-from l1seg.corpus.records import Columns, MissingColumn
-from l1seg.corpus.store import Part
-from l1seg.corpus.tables import read_rows
-from l1seg.errors import InputError, is_storage_error
+from l1seg.corpus.files import File, cause_of
+from l1seg.corpus.formats import with_text
+from l1seg.corpus.shards import SHARD_BYTES, Shard
+from l1seg.corpus.store import Part, documents_of
 
-BATCH_BYTES = 1 << 20
+BATCH_BYTES = SHARD_BYTES
 _BATCH_ITEMS = 1000
 
 
 @dataclass(frozen=True)
 class Unread:
-    """A file for a worker to read. It holds its bytes, unless the worker can fetch them."""
+    """A document for a worker to read. It holds its bytes, unless the worker can fetch them."""
 
     document: Document
     file: File
-    columns: Columns | None = None  # set for a table
 
-    def read(self) -> Iterable[Document]:
-        if self.columns:
-            return table_documents(self.file, self.columns)
+    def read(self) -> list[Document]:
         try:
             return [with_text(self.document, self.file.read())]
         except Exception as error:
-            return [self.document.unread(cause_of(error, self.file))]
+            return [self.document.unread(cause_of(error, self.file.id))]
 
 
-Item = Document | Unread
+Item = Document | Unread | Shard
 
 
 def content_key(item: Item) -> bytes:
     """Changes whenever reading the item could give another result."""
     if isinstance(item, Document):
         content = repr([value for name, value in vars(item).items() if name != "text"]) + item.text
+    elif isinstance(item, Unread):
+        content = repr((item.document, item.file.version))
     else:
-        content = repr((item.document, item.file.version, item.columns and item.columns.renamed))
+        content = item.version
     return hashlib.sha256(content.encode()).digest()[:16]
+
+
+def _size(item: Item) -> int:
+    if isinstance(item, Document):
+        return len(item.text)
+    return item.file.size if isinstance(item, Unread) else item.size
 
 
 def read_documents(items: Iterable[Item]) -> list[Document]:
@@ -65,49 +68,28 @@ class Batch:
     def content_key(self) -> bytes:
         return self.part.name.encode() if self.part else b"".join(map(content_key, self.items))
 
+    def singles(self) -> Iterator[Document | Unread]:
+        """The same input with exactly one document in each item."""
+        if self.part:
+            yield from documents_of(self.part.table())
+        for item in self.items:
+            yield from item.read() if isinstance(item, Shard) else [item]
 
-def batched(items: Iterable[Item | Part]) -> Iterator[Batch]:
-    """Batches of about a megabyte. The cuts depend on the input alone."""
+
+def batched(items: Iterable[Item | Part], most: int = BATCH_BYTES) -> Iterator[Batch]:
+    """Batches of about `most` bytes. The cuts depend on the input alone."""
     numbers, batch, size = count(), list[Item](), 0
     for item in items:
-        if batch and (isinstance(item, Part) or size >= BATCH_BYTES or len(batch) >= _BATCH_ITEMS):
+        if batch and (isinstance(item, Part) or size >= most or len(batch) >= _BATCH_ITEMS):
             yield Batch(next(numbers), batch)
             batch, size = [], 0
         if isinstance(item, Part):
             yield Batch(next(numbers), part=item.portable())
         else:
             batch.append(item)
-            size += len(item.text) if isinstance(item, Document) else item.file.size
+            size += _size(item)
     if batch:
         yield Batch(next(numbers), batch)
-
-
-def table_documents(file: File, columns: Columns, strict: bool = False) -> Iterator[Document]:
-    """With `strict`, the user named this file, so a missing column is theirs to mend first."""
-    try:
-        yield from columns.documents(read_rows(file, columns.header_score), file.id)
-    except Exception as error:
-        if strict and isinstance(error, MissingColumn):
-            raise InputError(f"{file.id}: {error}.") from None
-        yield Document(file.id).unread(cause_of(error, file))
-
-
-def cause_of(error: Exception, file: File) -> Unreadable:
-    """Why one file failed. Trouble with shared storage is the run's failure, not the file's."""
-    if isinstance(error, Unreadable):
-        return error
-    if isinstance(error, MemoryError):
-        return Unreadable("reading it ran out of memory; split it up")
-    if isinstance(error, UnicodeError):
-        return Unreadable("the file mixes text encodings; save it as UTF-8")
-    if is_storage_error(error):
-        raise error
-    if isinstance(error, OSError) and error.strerror:
-        return Unreadable(f"the file cannot be opened: {error.strerror}")
-    kind = suffix_of(file.id) or "text"
-    return Unreadable(
-        f"the file is corrupt, or not really {kind}; save it again ({type(error).__name__})"
-    )
 
 
 def _checked(document: Document) -> Document:

@@ -8,8 +8,8 @@ import shutil
 import tempfile
 import unicodedata
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache, partial
 from typing import IO, Any, cast
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
@@ -19,10 +19,12 @@ from fsspec.implementations.local import LocalFileSystem
 from l1seg.corpus import limits
 from l1seg.corpus.document import Unreadable
 from l1seg.corpus.folder import CLAIM, Folder, is_shared, locate
-from l1seg.errors import InputError
+from l1seg.corpus.formats import suffix_of
+from l1seg.errors import InputError, is_storage_error
 
 _CLUTTER = re.compile(r"(^|/)(\.(?!\.?/)|~\$|__MACOSX/|(thumbs\.db|desktop\.ini)$)", re.I)
 _OWN_PAGE = b'<meta name="generator" content="l1seg">'
+_BLOCK_BYTES = 1 << 20  # s3fs would read 50 MB ahead of every shard
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,9 @@ class File:
     id: str
     path: str  # tells apart files of one id from different inputs
     size: int
-    opener: Callable[[], IO[bytes]]
+    opener: Callable[[], IO[bytes]] = field(compare=False)
     version: str | None = None  # set where workers can open the file themselves
+    has_ranges: bool = False  # whether any part can be read without those before it
 
     def open(self) -> IO[bytes]:
         stream = self.opener()
@@ -47,6 +50,24 @@ class File:
         limits.check_size(self.size, limits.FILE_BYTES, "the file")
         with self.open() as stream:
             return limits.read_within(stream, limits.FILE_BYTES, "the file")
+
+
+def cause_of(error: Exception, name: str) -> Unreadable:
+    """Why one file failed. Trouble with shared storage is the run's failure, not the file's."""
+    if isinstance(error, Unreadable):
+        return error
+    if isinstance(error, MemoryError):
+        return Unreadable("reading it ran out of memory; split it up")
+    if isinstance(error, UnicodeError):
+        return Unreadable("the file mixes text encodings; save it as UTF-8")
+    if is_storage_error(error):
+        raise error
+    if isinstance(error, OSError) and error.strerror:
+        return Unreadable(f"the file cannot be opened: {error.strerror}")
+    kind = suffix_of(name) or "text"
+    return Unreadable(
+        f"the file is corrupt, or not really {kind}; save it again ({type(error).__name__})"
+    )
 
 
 def list_files(url: str) -> list[File]:
@@ -88,12 +109,13 @@ def _walk(fs: AbstractFileSystem, root: str) -> dict[str, dict[str, Any]]:
 def _file(fs: AbstractFileSystem, info: dict[str, Any], root: str) -> File:
     path = info["name"]
     name = os.fsencode(path.removeprefix(root).lstrip("/")).decode(errors="backslashreplace")
-    opener: Callable[[], IO[bytes]] = partial(fs.open, path, "rb")
+    opener: Callable[[], IO[bytes]] = partial(fs.open, path, "rb", block_size=_BLOCK_BYTES)
     if isinstance(fs, LocalFileSystem) and not os.path.isfile(path):
         opener = _refusal(Unreadable("not a regular file; give what it links to as an input"))
     stamps = [str(info[key]) for key in ("ETag", "etag", "md5Hash", "mtime") if info.get(key)]
     version = " ".join([path, *stamps]) if stamps and is_shared(fs) else None
-    return File(unicodedata.normalize("NFC", name), path, info["size"] or 0, opener, version)
+    name, has_ranges = unicodedata.normalize("NFC", name), not name.lower().endswith(".gz")
+    return File(name, path, info["size"] or 0, opener, version, has_ranges)
 
 
 def _is_own_page(file: File) -> bool:
@@ -118,6 +140,9 @@ class _Archives:
 
     def __init__(self) -> None:
         self._open = lru_cache(maxsize=2 * limits.ARCHIVE_DEPTH)(self._open_archive)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _archives_of_this_worker, ()  # so that a worker reads each directory once
 
     def expand(self, file: File, prefix: str) -> Iterator[File]:
         self._bytes = self._files = 0
@@ -150,7 +175,8 @@ class _Archives:
             name = unicodedata.normalize("NFC", member.filename.replace("\\", "/"))
             if not name.endswith("/") and not _CLUTTER.search(name):
                 opener = partial(self._open_member, file, depth > 1, member)
-                inner = File(prefix + name, f"{file.path}/{name}", member.file_size, opener)
+                path, version = f"{file.path}/{name}", file.version and f"{file.version} {name}"
+                inner = File(prefix + name, path, member.file_size, opener, version)
                 yield from self._members(inner, f"{inner.id}/", depth + 1)
 
     def _open_archive(self, file: File, nested: bool) -> ZipFile:
@@ -165,3 +191,8 @@ class _Archives:
         if member.flag_bits & 1:
             raise Unreadable("the file is encrypted; unpack the archive with its password")
         return self._open(archive, nested).open(member)
+
+
+@cache
+def _archives_of_this_worker() -> _Archives:
+    return _Archives()

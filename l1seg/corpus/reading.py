@@ -4,7 +4,6 @@ import hashlib
 import io
 import os
 import re
-import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -13,22 +12,24 @@ from itertools import permutations
 from typing import Any
 
 from l1seg.corpus import courses, limits
-from l1seg.corpus.batches import BATCH_BYTES, Item, Unread, cause_of, table_documents
+from l1seg.corpus.batches import BATCH_BYTES, Batch, Item, Unread, batched
 from l1seg.corpus.document import Document, Unreadable
-from l1seg.corpus.files import File, list_files
+from l1seg.corpus.files import File, cause_of, list_files
 from l1seg.corpus.folder import CLAIM, MANIFEST, Folder, is_shared
 from l1seg.corpus.formats import suffix_of
 from l1seg.corpus.formats.plain import read_plain
 from l1seg.corpus.layouts import Layout
-from l1seg.corpus.records import Columns, valid_unicode
-from l1seg.corpus.store import Corpus, Part, documents_of
+from l1seg.corpus.records import Columns, table_documents, valid_unicode
+from l1seg.corpus.shards import shards_of
+from l1seg.corpus.stdin import standard_input
+from l1seg.corpus.store import Corpus, Part
 from l1seg.corpus.tables import TABLES
 from l1seg.errors import InputError
+from l1seg.parallel import FanOut, one_by_one
 
 Inputs = Any
 """A path, URL, glob, text, record, `Document` or DataFrame, or a list of them."""
 
-_SHARD_BYTES = 8 << 20  # a shared table up to this size is read by one worker
 _FRAME_ROWS = 1000
 
 
@@ -62,25 +63,19 @@ class Reader:
         if not (files or self._corpora or self._in_memory or may_be_empty):
             raise InputError(f"No files in {', '.join(self.roots) or 'the input'}; check the path.")
 
-    def __iter__(self) -> Iterator[Item | Part]:
+    def batches(self, fan_out: FanOut = one_by_one) -> Iterator[Batch]:
+        """`fan_out` looks through large tables on shared storage."""
+        return batched(self._everything(fan_out))
+
+    def _everything(self, fan_out: FanOut) -> Iterator[Item | Part]:
         for corpus in self._corpora:
             yield from corpus.parts
         for file in self._layout.files:
-            yield from self._items(file)
+            yield from self._items(file, fan_out)
         for number, given in enumerate(self._in_memory, 1):
             yield from map(self._layout.describe, self._memory_documents(given, number))
         for file in self._layout.unused_tables():
-            yield from self._items(file)
-
-    def one_by_one(self) -> Iterator[Item]:
-        """The same input with exactly one document in each item."""
-        for item in self:
-            if isinstance(item, Part):
-                yield from documents_of(item.table())
-            elif isinstance(item, Unread) and item.columns:
-                yield from item.read()
-            else:
-                yield item
+            yield from self._items(file, fan_out)
 
     @staticmethod
     def keep_apart(readers: Collection["Reader"]) -> None:
@@ -101,7 +96,7 @@ class Reader:
 
     def _add(self, given: Any) -> list[File]:
         if isinstance(given, str) and given == "-":
-            return [_standard_input()]
+            return [standard_input()]
         if not (isinstance(given, os.PathLike) or (isinstance(given, str) and _is_path(given))):
             self._in_memory.append(given)
             self.size += 1500 * len(given) if _is_frame(given) else len(str(given))
@@ -117,15 +112,14 @@ class Reader:
             return []
         return list_files(os.fspath(given))
 
-    def _items(self, file: File) -> Iterator[Item]:
-        document = self._layout.describe(Document(file.id), file.path)
+    def _items(self, file: File, fan_out: FanOut) -> Iterator[Item]:
         if suffix_of(file.id) in TABLES:
-            if file.version and file.size <= _SHARD_BYTES and not self._layout.has_tables:
-                yield Unread(document, file, self._columns)
-            else:
-                strict = file.path in self.roots
-                yield from map(self._layout.describe, table_documents(file, self._columns, strict))
+            # Only the client knows what label tables say of the rows.
+            shards = None if self._layout.has_tables else shards_of(file, self._columns, fan_out)
+            documents = table_documents(file, self._columns, strict=file.path in self.roots)
+            yield from shards or (self._layout.describe(each) for each in documents)
             return
+        document = self._layout.describe(Document(file.id), file.path)
         try:
             if courses.is_receipt(file.id):
                 if answer := courses.typed_answer(read_plain(file.read())):
@@ -133,7 +127,7 @@ class Reader:
             else:
                 yield Unread(document, file if file.version else _loaded(file))
         except Exception as error:
-            yield document.unread(cause_of(error, file))
+            yield document.unread(cause_of(error, file.id))
 
     def _memory_documents(self, given: Any, number: int) -> Iterator[Document]:
         if isinstance(given, Document):
@@ -169,24 +163,9 @@ def _is_path(given: str) -> bool:
     return "\n" not in given and bool(re.search(r"^[./~]|\w\.\w{2,8}$", given)) and len(given) < 256
 
 
-def _in_memory(id_: str, path: str, data: bytes) -> File:
-    version = hashlib.sha256(data).hexdigest()
-    return File(id_, path, len(data), partial(io.BytesIO, data), version)
-
-
 def _loaded(file: File) -> File:
     limits.check_size(file.size, limits.FILE_BYTES, "the file")
     with file.opener() as stream:
-        return _in_memory(
-            file.id, file.path, limits.read_within(stream, limits.FILE_BYTES, "the file")
-        )
-
-
-def _standard_input() -> File:
-    try:
-        data = limits.read_within(sys.stdin.buffer, limits.FILE_BYTES, "Standard input")
-    except Unreadable as cause:
-        raise InputError(f"{cause}, or give it as a file.") from None
-    is_json = re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"', data)
-    file = _in_memory("stdin.json" if is_json else "stdin", "-", data)
-    return replace(file, version=None)
+        data = limits.read_within(stream, limits.FILE_BYTES, "the file")
+    version = hashlib.sha256(data).hexdigest()
+    return File(file.id, file.path, len(data), partial(io.BytesIO, data), version)

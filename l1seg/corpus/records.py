@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from l1seg.corpus.document import DESCRIPTIONS, Document, Unreadable
-from l1seg.corpus.tables import HAS_TEXT, Row
+from l1seg.corpus.files import File, cause_of
+from l1seg.corpus.tables import HAS_TEXT, Row, read_rows
 from l1seg.errors import InputError
 
 # For each field, the column names it goes by, best first. The later ones are those of PELIC,
@@ -83,23 +84,19 @@ class Columns:
         return {field: cell for field, cell in cells.items() if cell is not None}
 
     def documents(self, rows: Iterable[Row], name: str) -> Iterator[Document]:
-        """One document for each row. A row with no id is called `name:number`."""
+        """One document for each row, unless the table lacks a needed column."""
         columns: dict[str, None] = {}
         empty = True
         held: list[Document] | None = []  # rows seen before any that has every needed column
         for number, row in rows:
             empty = False
-            document = Document(f"{name}:{number}")
-            if isinstance(row, Unreadable):
-                document = document.unread(row)
-            else:
-                document = self._document(row, document.id)
-                columns |= dict.fromkeys(row if held is not None else ())
+            document = self.document((number, row), name)
             if held is None:
                 yield document
                 continue
+            columns |= dict.fromkeys(() if isinstance(row, Unreadable) else row)
             held.append(document)
-            if not self._missing(columns):
+            if not self.missing(columns):
                 yield from held
                 held = None
             elif len(held) > 100:
@@ -109,20 +106,24 @@ class Columns:
         if held and not columns:
             raise Unreadable(str(held[0].reason))
         if held:
-            field = self._missing(columns)[0]
+            field = self.missing(columns)[0]
             present = ", ".join(str(column)[:40] for column in list(columns)[:30] if column)
             raise MissingColumn(
                 f"there is no {self.renamed.get(field, field)!r} column, only {present}; "
                 f"name the right one with --column {field}=NAME"
             )
 
-    def _missing(self, header: Iterable[str]) -> list[str]:
+    def missing(self, header: Iterable[str]) -> list[str]:
         found = self.find(header)
         return [field for field in ("text", *self.renamed) if field not in found]
 
-    def _document(self, row: Mapping[str, Any], default_id: str) -> Document:
+    def document(self, numbered: Row, name: str) -> Document:
+        """A row with no id is called `name:number`."""
+        number, row = numbered
+        if isinstance(row, Unreadable):
+            return Document(f"{name}:{number}").unread(row)
         found = self.find(row)
-        fields = {"id": default_id, **self._describe(row, found)}
+        fields = {"id": f"{name}:{number}", **self._describe(row, found)}
         text = row.get(found.get("text", ""))
         segments = _known(row.get(found.get("segments", "")))
         try:
@@ -139,6 +140,16 @@ class Columns:
             segments=int(re.split("[.,]", segments)[0]) if segments else None,
             **fields,
         )
+
+
+def table_documents(file: File, columns: Columns, strict: bool = False) -> Iterator[Document]:
+    """With `strict`, the user named this file, so a missing column is theirs to mend first."""
+    try:
+        yield from columns.documents(read_rows(file, columns.header_score), file.id)
+    except Exception as error:
+        if strict and isinstance(error, MissingColumn):
+            raise InputError(f"{file.id}: {error}.") from None
+        yield Document(file.id).unread(cause_of(error, file.id))
 
 
 @lru_cache(64)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -62,7 +62,7 @@ class Part:
 
     folder: str
     name: str
-    data: bytes | None = None
+    data: bytes | None = field(default=None, repr=False)
 
     def table(self, columns: list[str] | None = None) -> pa.Table:
         try:

@@ -23,7 +23,8 @@ HeaderScore = Callable[[Sequence[Any]], int]
 
 HAS_TEXT = 100  # the least header score of a row that names the text column
 SHEETS = (".csv", ".tsv", ".xlsx")
-TABLES = (*SHEETS, ".json", ".jsonl", ".ndjson", ".parquet")
+JSON_LINES = (".jsonl", ".ndjson")
+TABLES = (*SHEETS, *JSON_LINES, ".json", ".parquet")
 _JSON = json.JSONDecoder(strict=False)  # people type tabs and line breaks into strings
 _HEADER_WITHIN = 30  # rows
 _SAMPLE_BYTES = 16 << 20
@@ -41,12 +42,16 @@ def read_rows(file: File, header_score: HeaderScore) -> Iterator[Row]:
         with file.open() as stream:
             yield from _workbook_rows(stream, header_score)
     elif suffix == ".parquet":
-        with file.open() as stream:
-            batches = pq.ParquetFile(stream).iter_batches(batch_size=256)
-            yield from enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1)
+        yield from parquet_rows(file)
     else:
         with open_text(file) as text:
-            yield from _json_line_rows(_lines(text))
+            yield from json_line_rows(_lines(text))
+
+
+def parquet_rows(file: File, groups: list[int] | None = None, first: int = 1) -> Iterator[Row]:
+    with file.open() as stream:
+        batches = pq.ParquetFile(stream).iter_batches(batch_size=256, row_groups=groups)
+        yield from enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), first)
 
 
 def open_text(file: File) -> IO[str]:
@@ -68,8 +73,8 @@ def _json_row(number: int, value: Any) -> Row:
     return number, Unreadable('the record is not a JSON object such as {"text": "..."}')
 
 
-def _json_line_rows(lines: Iterable[str]) -> Iterator[Row]:
-    for number, line in enumerate(lines, 1):
+def json_line_rows(lines: Iterable[str], first: int = 1) -> Iterator[Row]:
+    for number, line in enumerate(lines, first):
         try:
             if line.strip():
                 yield _json_row(number, _JSON.decode(line))
@@ -84,7 +89,7 @@ def _json_rows(text: str) -> Iterator[Row]:
         if error.msg != "Extra data":
             cause = f"line {error.lineno} is not valid JSON ({error.msg}); mend it"
             raise Unreadable(cause) from error
-        yield from _json_line_rows(text.split("\n"))
+        yield from json_line_rows(text.split("\n"))
         return
     if isinstance(value, dict) and not any(key.lower() == "text" for key in value):
         lists = [item for item in value.values() if isinstance(item, list)]

@@ -45,8 +45,8 @@ class Composites:
         return np.repeat(per_essay[used], np.diff(self.essay_bounds))
 
 
-def long_enough(essays: Texts, candidates: Array, trimmed: bool) -> Array:
-    return candidates[essays.sentence_counts[candidates] >= _FEWEST_SENTENCES + 2 * trimmed]
+def long_enough(sentence_counts: Array, trimmed: bool) -> Array:
+    return sentence_counts >= _FEWEST_SENTENCES + 2 * trimmed
 
 
 def pools(essays: Array, keys: Array, rng: np.random.Generator) -> dict[int, list[int]]:

@@ -1,26 +1,28 @@
 """Training: every part that uses the classifier's scores learns from held-out ones."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from l1seg.arrays import Array, bounds_of, ranges, take_rows
 from l1seg.errors import InputError
 from l1seg.evaluation.composites import Composites, Recipe, different_writers, pools
-from l1seg.model.labelled import Labelled
+from l1seg.model.catalogue import Catalogue
 from l1seg.model.model import Model
 from l1seg.nli.discriminative import Ranking, TagGrams, rank
 from l1seg.nli.features import Features
 from l1seg.nli.identifier import HeldOut, Identifier, hold_out
 from l1seg.nli.linear import MOST_PER_VIEW, PIECE_TOKENS, Examples, LinearModel
-from l1seg.nli.passages import Passages
+from l1seg.nli.passages import FOLDS, Passages
 from l1seg.options import Tagset
-from l1seg.parallel import FanOut, one_by_one
+from l1seg.parallel import FanOut, Later, one_by_one
 from l1seg.segmentation import auto
 from l1seg.segmentation.cohesion import LONGEST
 from l1seg.segmentation.writers import WriterModel
+from l1seg.tagging.texts import Texts
 
 RANKED: list[tuple[Tagset, int]] = [("penn", 2), ("penn", 3), ("claws2", 2), ("claws2", 3)]
 
@@ -39,25 +41,29 @@ class FoldScores(NamedTuple):
 
 
 class Training:
-    """The steps of training that fan out. Each worker finds the n-grams once."""
+    """The steps of training that need the texts. Each worker finds the n-grams once."""
 
-    def __init__(self, corpus: Labelled, most_per_view: int, piece_tokens: int) -> None:
-        self.passages = Passages.of(corpus.texts, corpus.classes, corpus.authors)
+    def __init__(
+        self, catalogue: Catalogue, passages: Passages, most_per_view: int, piece_tokens: int
+    ) -> None:
+        self.catalogue, self.passages = catalogue, passages
         self._most_per_view, self._piece_tokens = most_per_view, piece_tokens
-        if np.bincount(self.passages.classes).min() < 2:
-            label = corpus.labels[np.bincount(self.passages.classes).argmin()]
+        if np.bincount(passages.classes).min() < 2:
+            label = catalogue.labels[np.bincount(passages.classes).argmin()]
             raise InputError(f"{label!r} has too little text to train on; add more, or drop it.")
 
     @cached_property
     def _examples(self) -> Examples:
         return Examples(self.passages, self._piece_tokens)
 
-    def fit(self, split: tuple[Array, Array]) -> LinearModel | FoldScores:
-        """The model itself if nothing is held out, or else its scores."""
-        train, rows = split
-        passages, model = self.passages, self._examples.fit(train, self._most_per_view)
-        if len(rows) == 0:
-            return model
+    def fit_all(self) -> LinearModel:
+        return self._examples.fit(np.arange(len(self.passages.classes)), self._most_per_view)
+
+    def fit_fold(self, fold: int) -> FoldScores | None:
+        passages = self.passages
+        if not len(rows := np.flatnonzero(passages.folds == fold)):
+            return None
+        model = self._examples.fit(np.flatnonzero(passages.folds != fold), self._most_per_view)
         texts, rng = passages.texts.take(rows), np.random.default_rng(0)
         singles = [[row] for row in rng.permutation(rows)[: 2 * _CHECKS_PER_FOLD].tolist()]
         by_l1 = [pool for _ in range(2) for pool in pools(rows, passages.classes, rng).values()]
@@ -76,8 +82,19 @@ class Training:
             model.span_scores(Features(checks), checks.sentence_bounds, LONGEST).astype(np.float16),
         )
 
-    def accounts(self, job: tuple[Model, FoldScores]) -> Array:
-        model, fold = job
+    def calibrate(self, held_out: list[tuple[HeldOut, HeldOut]], sentences: list[Array]) -> Model:
+        """All of a model that is learnt from the folds' scores, but for its caution."""
+        passages, texts, labels = self.passages, self.passages.texts, self.catalogue.labels
+        unfitted = LinearModel({}, np.zeros(len(labels)))
+        identifier = Identifier.calibrated(unfitted, held_out, passages.by_writer)
+        order, _ = take_rows(texts.text_bounds, np.argsort(passages.folds, kind="stable"))
+        scores = np.vstack(sentences)[np.argsort(order)]
+        logs = identifier.span_calibration.log_probabilities(scores, texts.sentence_lengths)
+        writers = _fit_writers(passages, self.catalogue.prompts[passages.sources], np.exp(logs))
+        penn = bool(texts.is_penn[0])
+        return Model(labels, identifier, writers, auto.Caution(), passages.by_writer, penn=penn)
+
+    def accounts(self, model: Model, fold: FoldScores) -> Array:
         texts = self.passages.texts
         checks = Composites.plan(texts, fold.recipes, trimmed=False).of(texts)
         labels = list(range(len(model.labels)))
@@ -86,14 +103,25 @@ class Training:
             [auto.accounts_of(table[checks.sentences_of(i)]) for i in range(len(checks))]
         )
 
-    def rank(self, grams_of: tuple[Tagset, int]) -> list[Ranking]:
+    def rank(self, tagset: Tagset, order: int) -> list[Ranking]:
         texts, classes = self.passages.texts, self.passages.classes
-        grams = TagGrams.of(texts, *grams_of)
+        grams = TagGrams.of(texts, tagset, order)
         return rank(grams.counts(texts.token_bounds), grams.names, classes, classes.max() + 1)
 
 
+def passages_of(catalogue: Catalogue, texts: Texts) -> Passages:
+    if len(set(texts.is_penn)) > 1:
+        raise InputError("Some texts have Penn tags and some another tag set; give just one kind.")
+    return Passages.of(texts, catalogue.classes, catalogue.authors)
+
+
+def _take_step(training: Training, step: Callable[[Training], Any]) -> Any:
+    return step(training)
+
+
 def train(
-    corpus: Labelled,
+    catalogue: Catalogue,
+    passages: Passages | Later[Passages],
     fan_out: FanOut = one_by_one,
     *,
     ranked: bool = True,
@@ -101,35 +129,28 @@ def train(
     piece_tokens: int = PIECE_TOKENS,
 ) -> Model:
     """Fit the identifier and the segmenter, and with `ranked` the paper's n-gram lists."""
-    if len(set(corpus.texts.is_penn)) > 1:
-        raise InputError("Some texts have Penn tags and some another tag set; give just one kind.")
-    training = Training(corpus, most_per_view, piece_tokens)
-    passages = training.passages
-    everything = np.arange(len(passages.classes))
-    splits = [(everything, everything[:0]), *passages.splits()]
-    linear, *fitted = fan_out(Training.fit, training, splits, "Training")
-    folds = [fold for fold in fitted if isinstance(fold, FoldScores)]
-    assert isinstance(linear, LinearModel)
-    identifier = Identifier.calibrated(
-        linear, [fold.held_out for fold in folds], passages.by_writer
-    )
+    training = Later(Training, catalogue, passages, most_per_view, piece_tokens)
 
-    order, _ = take_rows(passages.texts.text_bounds, np.concatenate([rows for _, rows in splits]))
-    scores = np.vstack([fold.sentences for fold in folds])[np.argsort(order)]
-    logs = identifier.span_calibration.log_probabilities(scores, passages.texts.sentence_lengths)
-    writers = _fit_writers(passages, corpus.prompts[passages.sources], np.exp(logs))
-    penn = bool(corpus.texts.is_penn[0])
-    model = Model(corpus.labels, identifier, writers, auto.Caution(), passages.by_writer, penn=penn)
+    def run(title: str, *steps: Callable[[Training], Any]) -> list[Any]:
+        return list(fan_out(_take_step, training, steps, title))
 
-    light = replace(model, identifier=replace(identifier, linear=LinearModel({}, linear.intercept)))
-    jobs = [(light, fold) for fold in folds]
-    accounts = np.vstack(list(fan_out(Training.accounts, training, jobs, "Calibrating")))
-    single = np.array([len(recipe) == 1 for fold in folds for recipe in fold.recipes])
+    fit_folds = (partial(Training.fit_fold, fold=fold) for fold in range(FOLDS))
+    linear, *fitted = run("Training", Training.fit_all, *fit_folds)
+    folds: list[FoldScores] = [fold for fold in fitted if fold]
+
+    held_out, sentences = [fold.held_out for fold in folds], [fold.sentences for fold in folds]
     lists = RANKED if ranked else []
-    rankings = fan_out(Training.rank, training, lists, "Ranking n-grams")
+    model, *rankings = run(
+        "Training the segmenter",
+        partial(Training.calibrate, held_out=held_out, sentences=sentences),
+        *(partial(Training.rank, tagset=tagset, order=order) for tagset, order in lists),
+    )
+    accounts = run("Calibrating", *(partial(Training.accounts, model=model, fold=f) for f in folds))
+    single = np.array([len(recipe) == 1 for fold in folds for recipe in fold.recipes])
     return replace(
         model,
-        caution=auto.fit_caution(accounts, single),
+        identifier=replace(model.identifier, linear=linear),
+        caution=auto.fit_caution(np.vstack(accounts), single),
         rankings={
             f"{tagset}-{n}": found for (tagset, n), found in zip(lists, rankings, strict=True)
         },

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1seg.arrays import Array, row_sums
+from l1seg.arrays import Array, row_means
 from l1seg.nli.calibration import Calibration
 from l1seg.nli.features import Features
 from l1seg.nli.linear import Examples, LinearModel
@@ -75,8 +75,7 @@ class Identifier:
         """Shape (texts, L1s). A long text gets the mean score of its passages."""
         bounds = passage_bounds(texts)
         scores = self.linear.scores(features or Features(texts), texts.sentence_bounds[bounds])
-        owners = np.searchsorted(bounds, texts.text_bounds)
-        means = row_sums(scores, owners) / np.diff(owners)[:, None]
+        means = row_means(scores, np.searchsorted(bounds, texts.text_bounds))
         return np.exp(self.text_calibration.log_probabilities(means, np.diff(texts.token_bounds)))
 
     def sentence_probabilities(self, texts: Texts, features: Features | None = None) -> Array:

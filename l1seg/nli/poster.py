@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1seg.arrays import Array, row_of, row_sums
+from l1seg.arrays import Array, row_means, row_of, row_sums
 from l1seg.nli.calibration import Calibration
 from l1seg.nli.cross_entropy import Counts, LanguageModels
 from l1seg.nli.families import Family
 from l1seg.nli.passages import Passages, passage_bounds
-from l1seg.parallel import FanOut, one_by_one
+from l1seg.parallel import FanOut, Later, once, one_by_one
 from l1seg.tagging.texts import Texts
 
 CONTEXT = ("prompt", "proficiency")
@@ -87,7 +87,7 @@ class PosterSystem:
     @classmethod
     def fit(
         cls,
-        passages: Passages,
+        passages: Passages | Later[Passages],
         families: Sequence[Family],
         described: Described | None = None,
         fan_out: FanOut = one_by_one,
@@ -96,17 +96,7 @@ class PosterSystem:
         models, blocks = zip(
             *fan_out(train_family, passages, families, "Language models"), strict=True
         )
-        context = context_values(described) if described else []
-        extra = context_features(described or {}, context, passages.sources[-1] + 1)
-        features = np.hstack([*blocks, statistics(passages.texts), extra[passages.sources]])
-        classes, count = passages.classes, passages.classes.max() + 1
-        scores = np.empty((len(classes), count))
-        for train, held_out in passages.splits():
-            scores[held_out] = Svm.fit(features[train], classes[train], count).scores(
-                features[held_out]
-            )
-        calibration = Calibration.fit(scores, np.diff(passages.texts.token_bounds), classes)
-        return cls(list(models), context, Svm.fit(features, classes, count), calibration)
+        return cls(list(models), *once(fan_out, _fit_classifier, passages, (blocks, described)))
 
     def probabilities(self, texts: Texts, described: Described) -> Array:
         """Shape (texts, L1s). A long text gets the mean score of its passages."""
@@ -115,5 +105,21 @@ class PosterSystem:
         extra = context_features(described, self.context, len(texts))[row_of(owners)]
         blocks = [models.features(passages) for models in self.models]
         scores = self.svm.scores(np.hstack([*blocks, statistics(passages), extra]))
-        means = row_sums(scores, owners) / np.diff(owners)[:, None]
+        means = row_means(scores, owners)
         return np.exp(self.calibration.log_probabilities(means, np.diff(texts.token_bounds)))
+
+
+def _fit_classifier(
+    passages: Passages, job: tuple[Sequence[Array], Described | None]
+) -> tuple[list[tuple[str, str]], Svm, Calibration]:
+    blocks, described = job
+    context = context_values(described) if described else []
+    extra = context_features(described or {}, context, passages.sources[-1] + 1)
+    features = np.hstack([*blocks, statistics(passages.texts), extra[passages.sources]])
+    classes, count = passages.classes, passages.classes.max() + 1
+    scores = np.empty((len(classes), count))
+    for train, held_out in passages.splits():
+        svm = Svm.fit(features[train], classes[train], count)
+        scores[held_out] = svm.scores(features[held_out])
+    calibration = Calibration.fit(scores, np.diff(passages.texts.token_bounds), classes)
+    return context, Svm.fit(features, classes, count), calibration

@@ -81,10 +81,7 @@ class Collection:
         bystanders = np.maximum(users - 2, 1e-3) / len(set(self.authors[self.authors >= 0]))
         return stems, _TOPIC_WORD - _TOPIC_SLOPE * np.log(bystanders)
 
-    def match_all(self, jobs: list[tuple[int, bool]]) -> list[Matches]:
-        return [self._match(*job) for job in jobs]
-
-    def _match(self, document: int, with_stock: bool) -> Matches:
+    def match(self, document: int, with_stock: bool) -> Matches:
         start, end = self.bounds[document : document + 2]
         if end - start < SEED:
             return Matches([], [], None)

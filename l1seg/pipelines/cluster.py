@@ -14,6 +14,7 @@ from distributed.comm import get_address_host_port, parse_address
 from l1seg import __version__
 from l1seg.corpus.folder import locate
 from l1seg.errors import InputError, RunError
+from l1seg.pipelines.sharing import Sweeper
 
 log = logging.getLogger(__name__)
 
@@ -114,7 +115,8 @@ def check_workers(client: Client, storage: Sequence[str]) -> None:
                 f"Worker {worker} has l1seg version {version}, and this client {__version__}; "
                 "install the same on both."
             )
-    for worker, url in client.run(_unreachable, list(storage)).items():
+    client.register_plugin(Sweeper())
+    for worker, url in (client.run(_unreachable, list(storage)) if storage else {}).items():
         if url:
             raise RunError(
                 f"Worker {worker} cannot reach {url}; give the workers its credentials and address."

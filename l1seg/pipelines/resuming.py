@@ -2,45 +2,52 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
 from l1seg.corpus.folder import Folder
 from l1seg.corpus.store import from_parquet, to_parquet
-from l1seg.parallel import FanOut
+from l1seg.pipelines.runner import Runner
+from l1seg.pipelines.tasks import WithFiles
 
 WORK_NAMES = r"work/[0-9a-f]{32}\.parquet"
+Work = Callable[[Any, Any], pa.Table]
 
 
 class Resumable:
     """`key` stands for everything shared; each item's `repr` must tell the rest."""
 
-    def __init__(self, fan_out: FanOut, folder: Folder, key: str) -> None:
-        self._fan_out, self._folder, self._key = fan_out, folder, key
+    def __init__(self, runner: Runner, folder: Folder, key: str) -> None:
+        self._runner, self._folder, self._key = runner, folder, key
+        self._finished = folder.own_files()
         self.used: set[str] = set()
 
     def __call__(
-        self,
-        function: Callable[[Any, Any], pa.Table],
-        shared: Any,
-        items: Iterable[Any],
-        title: str,
+        self, function: Work, shared: Any, items: Iterable[Any], title: str
     ) -> Iterator[pa.Table]:
-        items = list(items)
-        keys = (repr((self._key, function.__qualname__, item)).encode() for item in items)
-        names = [f"work/{hashlib.sha256(key).hexdigest()[:32]}.parquet" for key in keys]
-        self.used.update(names)
-        tables = {name: self._stored(name) for name in names}
-        missing = {n: item for n, item in zip(names, items, strict=True) if tables[n] is None}
-        made = self._fan_out(function, shared, list(missing.values()), title)
-        for name, table in zip(missing, made, strict=True):
-            self._folder.write(name, to_parquet(table))
-            tables[name] = table
-        return (tables[name] for name in names)
+        named = [(self._name(function, item), item) for item in items]
+        self.used.update(name for name, _ in named)
+        tables = {name: self._stored(name) for name, _ in named}
+        missing = {name: item for name, item in named if tables[name] is None}
+        made = self._runner(
+            partial(_keeping, function), shared, list(missing.items()), title, into=self._folder
+        )
+        tables.update(zip(missing, made, strict=True))
+        return (tables[name] for name, _ in named)
+
+    def _name(self, function: Work, item: Any) -> str:
+        key = repr((self._key, function.__qualname__, item)).encode()
+        return f"work/{hashlib.sha256(key).hexdigest()[:32]}.parquet"
 
     def _stored(self, name: str) -> pa.Table | None:
         try:
-            return from_parquet(self._folder.read(name))
+            return from_parquet(self._folder.read(name)) if name in self._finished else None
         except (OSError, pa.ArrowException):
             return None
+
+
+def _keeping(function: Work, shared: Any, named: tuple[str, Any]) -> WithFiles[pa.Table]:
+    table = function(shared, named[1])
+    return WithFiles(table, {named[0]: to_parquet(table)})

@@ -3,21 +3,25 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from operator import length_hint
+from time import monotonic
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from uuid import uuid4
 
-import dask
 import dask.bag
 from dask.system import CPU_COUNT
-from threadpoolctl import threadpool_limits
+from dask.task_spec import Task as Node
 
+from l1seg.corpus.folder import CLAIM, Folder, is_shared
 from l1seg.errors import InputError, RunError
+from l1seg.parallel import FanOut, Later, one_by_one
+from l1seg.pipelines.feeds import Feed, Inbox
 from l1seg.pipelines.progress import tracked
-from l1seg.pipelines.tasks import SHARED, Task, run_task
+from l1seg.pipelines.tasks import SHARED, Done, Task, one_thread, run_task, shared_value
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -25,6 +29,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 _WINDOW = 4  # tasks submitted as one bag
 _AHEAD_PER_WORKER = 4  # tasks in flight; nothing piles up beyond these
+_RECOUNT_SECONDS = 2
 _ATTEMPTS = 3
 
 
@@ -42,23 +47,31 @@ class Runner(ExitStack):
         if workers and scheduler is not None:
             raise InputError("--workers starts a cluster and --scheduler joins one; give only one.")
         self._workers, self._scheduler, self._dashboard = workers, scheduler, dashboard
-        self._shared: dict[int, tuple[str, Any]] = {}
+        self._shared: dict[tuple[int, bool], tuple[str, Any]] = {}
+        self._flying: list[deque[tuple[Task, Future]]] = []
         self.storage: list[str] = []
         """Shared URLs that workers must be able to reach."""
 
     def __enter__(self) -> Self:
-        self.enter_context(threadpool_limits(1))  # as on a worker, so that sums come out the same
+        self.enter_context(one_thread())
         return self
+
+    def feed(self) -> Feed:
+        return self.enter_context(closing(Feed()))
 
     def expect(self, seconds: float, fragile: bool = False) -> None:
         """Ask for a LocalCluster if the work would take one core long, or could crash it."""
         worthwhile = seconds > 8 and CPU_COUNT > 1
-        if (
-            self._scheduler is None
-            and not self._workers
-            and (worthwhile or fragile or self._dashboard)
-        ):
+        if self._in_process and (worthwhile or fragile or self._dashboard):
             self._workers = min(CPU_COUNT, 1 + int(seconds / 4))
+
+    def will_write(self, folder: Folder) -> None:
+        """Have a claimed folder checked before any work, if it is the workers who will write it."""
+        self.storage += [folder.url_of(CLAIM)] if is_shared(folder.fs) else []
+
+    def near(self, folder: Folder) -> FanOut:
+        """For work on a folder's files: the workers if it is shared, and else this process."""
+        return self if is_shared(folder.fs) else one_by_one
 
     @cached_property
     def _cluster(self) -> "Client":
@@ -76,93 +89,136 @@ class Runner(ExitStack):
 
     def __call__(
         self,
-        function: Callable[[Any, Any], Result],
+        function: Callable[[Any, Any], Any],
         shared: Any,
         items: Iterable[Any],
         title: str,
         *,
         total: int = 0,
-        rescue: Callable[[Any], Result] | None = None,
-    ) -> Iterator[Result]:
-        """`rescue` is given an item that killed its worker, and supplies the result."""
+        into: Folder | None = None,
+        repair: Callable[[Any], Any] | None = None,
+    ) -> Iterator[Any]:
+        """With `into`, `function` returns `WithFiles`. `repair` mends a deadly item."""
         total = total or length_hint(items)
-        tasks = (Task(function, self._share(shared), item) for item in items)
-        if self._in_process:
-            return tracked(map(_run_here, tasks), title, total)
-        return tracked(self._stream(tasks, rescue), title, total)
+        out = into.url if into and self._reaches(into) else None
+        tasks = (Task(function, self._share(shared), item, out) for item in items)
+        results = map(_run_here, tasks) if self._in_process else self._stream(tasks, repair)
+        if into:
+            results = (result.written_to(into).value for result in results)
+        return tracked(results, title, total)
 
-    def run(self, function: Callable[[Any, Any], Result], shared: Any, item: Any) -> Result:
-        """One task on the cluster, tried again if its worker dies."""
-        task = Task(function, self._share(shared), item)
-        for _ in range(_ATTEMPTS - 1):
-            with suppress(WorkerDied):
-                return self._result(*self._submit([task]))
-        return self._result(*self._submit([task]))
+    def survives(self, function: Callable[[Any, Any], Any], item: Any) -> bool:
+        """Whether a worker can live through `function(None, item)`."""
+        try:
+            self._insist(Task(function, self._share(None), item))
+        except WorkerDied:
+            return False
+        return True
+
+    def settle(self) -> None:
+        """Wait for the tasks still in flight, which could yet write to the output."""
+        for flying in self._flying:
+            for _, future in flying:
+                with suppress(Exception):
+                    future.result()
+
+    def _reaches(self, folder: Folder) -> bool:
+        return is_shared(folder.fs) or (folder.is_local and self._scheduler is None)
 
     def _share(self, value: Any) -> str:
-        key = self._shared.get(id(value), (None,))[0]
-        if key is None or (self._in_process != (key.startswith("local"))):
-            key = f"{'local' if self._in_process else 'l1seg'}-{uuid4().hex}"
-            self._shared[id(value)] = key, value  # holding it keeps its id from being reused
+        if (id(value), self._in_process) not in self._shared:
             if self._in_process:
-                SHARED[key] = value
+                SHARED[key := uuid4().hex] = value
                 self.callback(SHARED.pop, key)
             else:
-                from l1seg.pipelines.sharing import Share
+                key = self._send(value)
+            self._shared[id(value), self._in_process] = key, value  # so its id is not reused
+        return self._shared[id(value), self._in_process][0]
 
-                self._cluster.register_plugin(Share(key, value))
-                self.callback(self._unshare, key)
+    def _send(self, value: Any) -> str:
+        from l1seg.pipelines.sharing import Share
+
+        client = self._cluster
+        key, is_feed = f"{client.id}-{uuid4().hex}", isinstance(value, Feed)
+        if is_feed:
+            value.serve(client, key)
+            value = Inbox(key)
+        elif isinstance(value, Later):
+            arguments = (
+                Later(shared_value, self._share(each)) if isinstance(each, Later | Feed) else each
+                for each in value.arguments
+            )
+            value = Later(value.make, *arguments)
+        client.register_plugin(Share(key, value))
+        self.callback(self._take_back, key, is_feed)
         return key
 
-    def _unshare(self, key: str) -> None:
-        if self._scheduler is not None and self._cluster.status == "running":
+    def _take_back(self, key: str, is_feed: bool) -> None:
+        if self._cluster.status == "running":
             with suppress(OSError):
                 self._cluster.unregister_worker_plugin(key)
+                if is_feed:
+                    self._cluster.unsubscribe_topic(key)
 
-    def _stream(self, tasks: Iterator[Task], rescue: Callable[[Any], Any] | None) -> Iterator[Any]:
+    def _stream(self, tasks: Iterator[Task], repair: Callable[[Any], Any] | None) -> Iterator[Any]:
         flying: deque[tuple[Task, Future]] = deque()
-        ahead = _WINDOW
+        self._flying.append(flying)
+        ahead, counted = _WINDOW, -float("inf")
         while True:
             while len(flying) <= ahead and (window := list(islice(tasks, _WINDOW))):
                 flying.extend(zip(window, self._submit(window), strict=True))
-                ahead = _AHEAD_PER_WORKER * max(1, len(self._cluster.nthreads()))
+                if len(window) == _WINDOW and monotonic() > counted + _RECOUNT_SECONDS:
+                    ahead = _AHEAD_PER_WORKER * max(1, len(self._cluster.nthreads()))
+                    counted = monotonic()
             if not flying:
                 return
             task, future = flying.popleft()
             try:
-                yield self._result(future)
+                yield _result(future)
             except WorkerDied:
-                shared = next(value for key, value in self._shared.values() if key == task.shared)
-                yield rescue(task.item) if rescue else self.run(task.function, shared, task.item)
+                yield self._insist(replace(task, item=repair(task.item)) if repair else task)
+
+    def _insist(self, task: Task) -> Any:
+        for _ in range(_ATTEMPTS - 1):
+            with suppress(WorkerDied):
+                return _result(*self._submit([task]))
+        return _result(*self._submit([task]))
 
     def _submit(self, tasks: list[Task]) -> list["Future"]:
         # Results are taken in order, so earlier tasks must run first or workers would idle.
-        return list(self._cluster.compute(_bag(tasks).to_delayed(), fifo_timeout="0ms"))
+        bag = _bag(tasks)
+        return list(
+            self._cluster.get(bag.dask, bag.__dask_keys__(), sync=False, fifo_timeout="0ms")
+        )
 
-    def _result(self, future: "Future") -> Any:
-        from distributed import KilledWorker
 
-        try:
-            (done,) = future.result()
-        except KilledWorker:
-            raise WorkerDied(
-                "A worker died again and again on one task, probably out of memory; "
-                "use fewer or larger workers."
-            ) from None
-        except (CancelledError, OSError) as error:
-            raise RunError(
-                "The scheduler was lost; run the command again to go on from the finished parts."
-            ) from error
-        return done.unwrap()
+def _result(future: "Future") -> Any:
+    from distributed import KilledWorker
+
+    try:
+        (done,) = future.result()
+    except KilledWorker:
+        raise WorkerDied(
+            "A worker died again and again on one task, probably out of memory; "
+            "use fewer or larger workers."
+        ) from None
+    except (CancelledError, OSError) as error:
+        raise RunError(
+            "The scheduler was lost; run the command again to go on from the finished parts."
+        ) from error
+    return done.unwrap()
 
 
 def _bag(tasks: list[Task]) -> dask.bag.Bag:
-    """A partition for each task. Random names spare Dask hashing the essays."""
-    partitions = [
-        dask.delayed([task], name=f"batch-{uuid4().hex}", traverse=False) for task in tasks
-    ]
-    return dask.bag.from_delayed(partitions).map(run_task)
+    """A partition for each task. A random name spares Dask hashing the essays."""
+    name = f"l1seg-{uuid4().hex}"
+    graph: Any = {(name, i): Node((name, i), _partition, task) for i, task in enumerate(tasks)}
+    return dask.bag.Bag(graph, name, len(tasks))
+
+
+def _partition(task: Task) -> list[Done]:
+    return [run_task(task)]
 
 
 def _run_here(task: Task) -> Any:
-    return _bag([task]).compute(scheduler="synchronous")[0].unwrap()
+    return _bag([task]).compute(scheduler="synchronous", optimize_graph=False)[0].unwrap()

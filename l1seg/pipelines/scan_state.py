@@ -5,10 +5,11 @@ import json
 import logging
 import re
 import tempfile
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,9 +17,12 @@ from filelock import FileLock, Timeout
 
 from l1seg.corpus.folder import MANIFEST, Folder
 from l1seg.corpus.formats.plain import read_plain
-from l1seg.corpus.store import from_parquet, to_parquet
+from l1seg.corpus.store import Part, to_parquet
+from l1seg.errors import InputError
+from l1seg.model.results import Outcome
 from l1seg.patchwriting.findings import FINDING_ID, Scanned
-from l1seg.patchwriting.preparing import SCHEMA
+from l1seg.pipelines.runner import Runner
+from l1seg.pipelines.tasks import WithFiles
 from l1seg.report.scan import FILE_NAMES
 
 log = logging.getLogger(__name__)
@@ -55,43 +59,79 @@ def locked(folder: Folder) -> Iterator[None]:
         lock.release()
 
 
-class ScanState:
-    """Prepared documents in Parquet parts, each row under the key of its content and settings."""
+class Row(NamedTuple):
+    """What the client keeps of a prepared document."""
 
-    def __init__(self, folder: Folder) -> None:
+    part: str
+    outcome: Outcome
+
+
+Listing = dict[str, Row]
+"""By the key of a document's content and settings."""
+
+
+def stored(table: pa.Table) -> WithFiles[Listing]:
+    """Prepared documents as a part."""
+    name = f"state/{digest(table['key'].to_pylist())}.parquet"
+    return WithFiles(_listing(name, table), {name: to_parquet(table)})
+
+
+def _listing(name: str, table: pa.Table) -> Listing:
+    columns = (table[column].to_pylist() for column in ("key", "id", "status", "reason"))
+    return {key: Row(name, Outcome(*outcome)) for key, *outcome in zip(*columns, strict=True)}
+
+
+def _inspect(url: str, name: str) -> tuple[Listing, int]:
+    """A part's rows and its bytes of text. A damaged part has none, so it is made again."""
+    try:
+        table = Part(url, name).table()
+    except InputError:
+        return {}, 0
+    return _listing(name, table), table["text"].nbytes
+
+
+def _thin(url: str, job: tuple[str, list[str]]) -> Listing:
+    table = Part(url, job[0]).table()
+    return (
+        stored(table.filter(pc.is_in(table["key"], pa.array(job[1])))).written_to(Folder(url)).value
+    )
+
+
+class ScanState:
+    """Prepared documents, in Parquet parts that stay in the folder."""
+
+    def __init__(self, folder: Folder, runner: Runner) -> None:
         folder.claim("scan", f"{FILE_NAMES}|{_STATE_NAMES}|{re.escape(DISMISSED)}")
-        self.folder, self.files = folder, folder.own_files()
+        runner.will_write(folder)
+        self.folder, self.files, self._fan_out = folder, folder.own_files(), runner.near(folder)
         self.manifest = (
             folder.read_manifest("scan", FORMAT_VERSION) if MANIFEST in self.files else {}
         )
+        self.rows: Listing = {}
+        self.characters, self._sizes = 0, Counter[str]()
         # Parts are found by listing, so those of a killed run count too.
-        self._parts: dict[str, pa.Table] = {}
-        for name in sorted(self.files):
-            if re.fullmatch(r"state/.*\.parquet", name):
-                with suppress(OSError, pa.ArrowException):  # a damaged part is made again
-                    self._parts[name] = from_parquet(folder.read(name))
-        self.keys = {key for table in self._parts.values() for key in table["key"].to_pylist()}
-        self.characters = sum(table["text"].nbytes for table in self._parts.values())
+        parts = sorted(name for name in self.files if re.fullmatch(r"state/.*\.parquet", name))
+        for listing, characters in self._fan_out(_inspect, folder.url, parts, "Checking the state"):
+            self.add(listing)
+            self.characters += characters
 
-    def add(self, table: pa.Table) -> None:
-        name = f"state/{digest(table['key'].to_pylist())}.parquet"
-        self.folder.write(name, to_parquet(table))
-        self._parts[name] = table
+    def add(self, listing: Listing) -> None:
+        self.rows |= listing
+        self._sizes |= Counter(row.part for row in listing.values())
 
-    def select(self, keys: list[str]) -> pa.Table:
-        """The rows for `keys`, in order. Parts are rewritten without any other row."""
-        wanted, held = set(keys), set[str]()
-        for name, table in list(self._parts.items()):
-            own = table["key"].to_pylist()
-            stays = [key in wanted and key not in held for key in own]
-            held.update(own)
-            if not all(stays):
-                del self._parts[name]
-                if any(stays):
-                    self.add(table.filter(stays))
-        empty = SCHEMA.append(pa.field("key", pa.string())).empty_table()
-        table = pa.concat_tables([empty, *self._parts.values()])
-        return table.take(pc.index_in(pa.array(keys, pa.string()), table["key"].combine_chunks()))
+    def keep(self, keys: Iterable[str]) -> None:
+        """Rewrite the parts that hold any other row."""
+        self.rows = {key: self.rows[key] for key in keys}
+        by_part = defaultdict(list)
+        for key, row in self.rows.items():
+            by_part[row.part].append(key)
+        stale = [(part, own) for part, own in by_part.items() if len(own) < self._sizes[part]]
+        for listing in self._fan_out(_thin, self.folder.url, stale, "Dropping old documents"):
+            self.add(listing)
+
+    @property
+    def parts(self) -> list[str]:
+        return list(dict.fromkeys(row.part for row in self.rows.values()))
 
     def dismissed(self, more: Iterable[str]) -> set[str]:
         """The teacher's list, with `more` added. The file is theirs to edit."""
@@ -117,4 +157,4 @@ class ScanState:
         if self.manifest.get("results") != name or name not in self.files:
             self.folder.write(name, json.dumps([(page, each.to_json()) for page, each in results]))
         self.folder.write_manifest("scan", FORMAT_VERSION, key=key, results=name)
-        self.folder.keep_only({name, DISMISSED, *self._parts, *report})
+        self.folder.keep_only({name, DISMISSED, *self.parts, *report})

@@ -1,12 +1,12 @@
-"""Sending a model or corpus to each worker once, also to workers that join later."""
+"""Sending a value to each worker once, also to those that join later, and taking it back."""
 
 import os
 
 import pyarrow as pa
-from distributed import Worker, WorkerPlugin
-from threadpoolctl import threadpool_limits
+from distributed import Scheduler, SchedulerPlugin, Worker, WorkerPlugin
 
 from l1seg.pipelines import tasks
+from l1seg.pipelines.feeds import Inbox
 
 
 class Share(WorkerPlugin):
@@ -17,8 +17,18 @@ class Share(WorkerPlugin):
         tasks.SHARED[self.name] = self._value
         if os.getpid() != self._client_process or worker.nanny:
             tasks.is_expendable = True
-            threadpool_limits(1)
             pa.set_cpu_count(1)
 
     def teardown(self, worker: Worker) -> None:
-        tasks.SHARED.pop(self.name, None)
+        if isinstance(value := tasks.SHARED.pop(self.name, None), Inbox):
+            value.close()
+
+
+class Sweeper(SchedulerPlugin):
+    """A client that is killed cannot take its essays back from the workers, so this does."""
+
+    name, idempotent = "l1seg-sweeper", True
+
+    def remove_client(self, scheduler: Scheduler, client: str) -> None:
+        for name in [name for name in scheduler.worker_plugins if name.startswith(f"{client}-")]:
+            scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, name)

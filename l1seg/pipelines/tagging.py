@@ -2,18 +2,18 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import asdict
 
 from l1seg.corpus import store
-from l1seg.corpus.batches import Batch, batched
-from l1seg.corpus.folder import CLAIM, Folder, is_shared
+from l1seg.corpus.batches import Batch
+from l1seg.corpus.folder import Folder, is_shared
 from l1seg.corpus.reading import Reader
 from l1seg.corpus.store import Corpus, Part
 from l1seg.errors import InputError
-from l1seg.model.results import Outcome
-from l1seg.pipelines.documents import Tally, outcomes_of, over_batches, tagged
+from l1seg.pipelines.documents import over_batches, tagged
 from l1seg.pipelines.runner import Runner
+from l1seg.pipelines.tally import Roll, Tally
+from l1seg.pipelines.tasks import WithFiles
 from l1seg.tagging.settings import TAGGER_VERSION, TagSettings
 
 
@@ -23,55 +23,57 @@ def _part_name(settings: TagSettings, batch: Batch) -> str:
     return f"part-{batch.number:06}-{key.hexdigest()[:32]}.parquet"
 
 
+def _roll_of(part: Part) -> Roll | None:
+    try:
+        return Roll.of_table(part.table())
+    except InputError:  # a damaged part is made again
+        return None
+
+
 def _tag_part(
-    shared: tuple[TagSettings, str | None], batch: Batch
-) -> tuple[str, list[Outcome], bytes | None]:
-    """Workers write to shared storage themselves, and hand anything else back."""
-    settings, out = shared
-    name, table = _part_name(settings, batch), tagged(settings, batch)
-    data = store.to_parquet(table)
-    if out:
-        Folder(out).write(name, data)
-    return name, outcomes_of(table), None if out else data
+    shared: tuple[TagSettings, str, set[str]], batch: Batch
+) -> WithFiles[tuple[str, Roll]]:
+    settings, out, to_check = shared
+    name = _part_name(settings, batch)
+    if name in to_check and (roll := _roll_of(Part(out, name))):
+        return WithFiles((name, roll), {})
+    table = tagged(settings, batch)
+    return WithFiles((name, Roll.of_table(table)), {name: store.to_parquet(table)})
 
 
 def write_corpus(runner: Runner, reader: Reader, settings: TagSettings, folder: Folder) -> Corpus:
     folder.claim("corpus", store.PART_NAMES)
-    out = folder.url if is_shared(folder.fs) else None
-    runner.storage += [folder.url_of(CLAIM)] if out else []
+    runner.will_write(folder)
     finished, names, tally = folder.own_files(), list[str](), Tally()
+    for_workers = finished if is_shared(folder.fs) else set()
+    for_client = finished - for_workers
 
     def unfinished() -> Iterator[Batch]:
-        for batch in batched(reader):
-            name, table = _part_name(settings, batch), None
-            if name in finished:
-                with suppress(InputError):  # a damaged part is made again
-                    table = Part(folder.url, name).table()
-            if table is None:
-                yield batch
-            else:
-                tally.add(outcomes_of(table))
+        for batch in reader.batches(runner):
+            name = _part_name(settings, batch) if for_client else ""
+            if name in for_client and (roll := _roll_of(Part(folder.url, name))):
+                tally.add(roll)
                 names.append(name)
+            else:
+                yield batch
 
+    shared = (settings, folder.url, for_workers)
     try:
-        parts = over_batches(
-            runner, _tag_part, (settings, out), unfinished(), "Tagging", reader.size
-        )
-        for name, outcomes, data in parts:
-            if data:
-                folder.write(name, data)
-            tally.add(outcomes)
+        for name, roll in over_batches(
+            runner, _tag_part, shared, unfinished(), "Tagging", reader.size, into=folder
+        ):
+            tally.add(roll)
             names.append(name)
         tally.close()
     except InputError:
+        runner.settle()
         folder.keep_only(finished)  # bad input leaves an earlier corpus as it was
         raise
-    counts = {status: tally.counts[status] for status in ("ok", "skipped", "failed")}
     folder.write_manifest(
         "corpus",
         store.FORMAT_VERSION,
         settings=asdict(settings),
-        counts=counts,
+        counts=tally.counts,
         parts=sorted(names),
     )
     folder.keep_only(names)

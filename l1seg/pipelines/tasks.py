@@ -2,16 +2,23 @@
 
 import faulthandler
 import os
+import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
 
 import dask.config
+from threadpoolctl import ThreadpoolController
 
 from l1seg import __version__
+from l1seg.corpus.folder import Folder
 from l1seg.errors import RunError
+from l1seg.parallel import resolved
+
+Result = TypeVar("Result")
 
 SHARED: dict[str, Any] = {}
 """Models and corpora in this process, by key."""
@@ -27,7 +34,21 @@ class Task:
     function: Callable[[Any, Any], Any]
     shared: str
     item: Any
+    out: str | None = None  # the output folder, if the worker can reach it
     version: str = __version__
+
+
+@dataclass(frozen=True, repr=False)
+class WithFiles(Generic[Result]):
+    """A result, and files for the output folder. Whoever first can reach the folder writes them."""
+
+    value: Result
+    files: Mapping[str, bytes | str]
+
+    def written_to(self, folder: Folder) -> "WithFiles[Result]":
+        for name, data in self.files.items():
+            folder.write(name, data)
+        return WithFiles(self.value, {})
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,16 +64,32 @@ class Done:
         return self.value
 
 
+def shared_value(key: str) -> Any:
+    return resolved(SHARED[key])
+
+
 def run_task(task: Task) -> Done:
     try:
         if task.version != __version__:
             raise RunError(
                 f"A worker with l1seg {__version__} joined; install {task.version} on it."
             )
-        with _ONE_AT_A_TIME:
-            return Done(task.function(SHARED[task.shared], task.item))
+        with _ONE_AT_A_TIME, one_thread():
+            result = task.function(shared_value(task.shared), task.item)
+        return Done(result.written_to(Folder(task.out)) if task.out else result)
     except Exception as error:
         return Done(error=error)
+
+
+def one_thread() -> Any:
+    """Limit BLAS and OpenMP, which also makes sums come out the same everywhere."""
+    return _thread_pools(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and only an import can add one."""
+    return ThreadpoolController()
 
 
 @contextmanager

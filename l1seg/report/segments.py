@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from l1seg.arrays import row_sums
+from l1seg.arrays import row_means
 from l1seg.model.results import Segmented
 from l1seg.report.pages import render
 
@@ -52,7 +52,7 @@ def _strip(result: Segmented) -> list[dict[str, Any]]:
         return []
     units = len(result.unit_starts)
     bounds = np.unique(np.linspace(0, units, _STRIP_STEPS + 1).astype(int))
-    shares = row_sums(result.unit_probabilities, bounds) / np.diff(bounds)[:, None]
+    shares = row_means(result.unit_probabilities, bounds)
     edges = (
         np.append(result.unit_starts, len(result.text))[bounds] * _STRIP_WIDTH / len(result.text)
     )

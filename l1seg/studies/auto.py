@@ -12,17 +12,19 @@ from l1seg.evaluation.baselines import trivial_errors
 from l1seg.evaluation.composites import Composites, Recipe
 from l1seg.evaluation.grids import SYMMETRIC
 from l1seg.evaluation.metrics import calibration_error, window_errors, window_size
-from l1seg.model.labelled import Labelled
+from l1seg.model.catalogue import Catalogue
 from l1seg.model.model import Model
-from l1seg.model.training import train
+from l1seg.model.training import passages_of, train
 from l1seg.nli.features import Features
-from l1seg.parallel import FanOut
+from l1seg.parallel import FanOut, Later
 from l1seg.segmentation import auto
 from l1seg.segmentation.cohesion import LONGEST
 from l1seg.segmentation.items import stems
 from l1seg.segmentation.priors import Priors
 from l1seg.studies.findings import Finding, Table, error_estimates, estimate, trim_name
-from l1seg.studies.setup import Dataset, Setup
+from l1seg.studies.setup import Dataset, Setup, Work
+from l1seg.tagging.english import mask_content
+from l1seg.tagging.texts import Texts
 
 _MOST_COMPOSITES = 600  # of each kind in a fold
 _AT_ONCE = 100
@@ -48,27 +50,29 @@ def _kinds(setup: Setup, fold: int) -> Iterator[tuple[str, list[Recipe], bool]]:
     yield f"Runs of {_LONG_RUN} essays with one L1", runs, False
 
 
-def run_fold(setup: Setup, job: tuple[int, bool]) -> pa.Table:
+def run_fold(work: Work, job: tuple[int, bool]) -> pa.Table:
     """Train on one fold and segment its composites: a row for each document and method."""
-    fold, masked = job
-    corpus = setup.corpus.masked() if masked else setup.corpus
-    model = train(corpus.take(setup.folds[fold].train), ranked=False)
+    (setup, texts), (fold, masked) = work, job
+    texts, known = mask_content(texts) if masked else texts, setup.folds[fold].train
+    catalogue = setup.corpus.take(known)
+    model = train(catalogue, passages_of(catalogue, texts.take(known)), ranked=False)
     rows = []
     for kind, recipes, trimmed in _kinds(setup, fold):
         kept = np.random.default_rng(setup.seed).permutation(len(recipes))[:_MOST_COMPOSITES]
         for first in range(0, len(kept), _AT_ONCE):
             some = [recipes[i] for i in kept[first : first + _AT_ONCE]]
-            composites = Composites.plan(corpus.texts, some, trimmed)
-            judged = _judge(model, corpus, composites, with_baselines=not masked)
+            composites = Composites.plan(texts, some, trimmed)
+            judged = _judge(
+                model, setup.corpus, composites, composites.of(texts), with_baselines=not masked
+            )
             for cluster, methods in zip(setup.clusters(some).tolist(), judged, strict=True):
                 rows += [{"kind": kind, "fold": fold, "cluster": cluster} | row for row in methods]
     return pa.Table.from_pandas(pd.DataFrame(rows))
 
 
 def _judge(
-    model: Model, corpus: Labelled, composites: Composites, with_baselines: bool
+    model: Model, corpus: Catalogue, composites: Composites, texts: Texts, with_baselines: bool
 ) -> Iterator[list[dict[str, Any]]]:
-    texts = composites.of(corpus.texts)
     scores = model.identifier.linear.span_scores(Features(texts), texts.sentence_bounds, LONGEST)
     table = model.span_table(texts, scores, list(range(len(model.labels))))
     classes = composites.per_sentence(corpus.classes)
@@ -129,9 +133,9 @@ def _label_estimates(rows: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def findings(setup: Setup, fan_out: FanOut) -> Iterator[Finding]:
+def findings(setup: Setup, texts: Later[Texts], fan_out: FanOut) -> Iterator[Finding]:
     jobs = [(fold, masked) for masked in (False, True) for fold in setup.test_folds]
-    tables = fan_out(run_fold, setup, jobs, "Segmenting with auto")
+    tables = fan_out(run_fold, Later(Work, setup, texts), jobs, "Segmenting with auto")
     frames = [t.to_pandas().assign(masked=job[1]) for job, t in zip(jobs, tables, strict=True)]
     scored = pd.concat(frames, ignore_index=True)
     _choose_bayesseg_priors(scored)

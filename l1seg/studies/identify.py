@@ -10,13 +10,15 @@ import pyarrow as pa
 
 from l1seg.arrays import Array
 from l1seg.evaluation.metrics import calibration_error
-from l1seg.model.labelled import Labelled
+from l1seg.model.catalogue import Catalogue
 from l1seg.nli.calibration import balancing_weights
 from l1seg.nli.identifier import fit_identifier
 from l1seg.nli.passages import Passages
-from l1seg.parallel import FanOut
+from l1seg.parallel import FanOut, Later
 from l1seg.studies.findings import Finding, Heatmap, Table, estimate
-from l1seg.studies.setup import Setup
+from l1seg.studies.setup import Setup, Work
+from l1seg.tagging.english import mask_content
+from l1seg.tagging.texts import Texts
 
 _DEFAULT, _MASKED = "Default", "Default, content words masked"
 _PEER, _PEER_WITH_TAGS = "TF-IDF SVM, words and characters", "TF-IDF SVM, with tag n-grams"
@@ -33,31 +35,30 @@ def predictions(rows: Array, predicted: Array, confidence: Array | None = None) 
     )
 
 
-def run_default(setup: Setup, job: tuple[int, bool]) -> pa.Table:
-    train, test = setup.nli_folds[job[0]]
-    corpus = setup.corpus.masked() if job[1] else setup.corpus
-    training = corpus.take(train)
-    identifier = fit_identifier(Passages.of(training.texts, training.classes, training.authors))
-    probabilities = identifier.probabilities(corpus.texts.take(test))
+def run_default(work: Work, job: tuple[int, bool]) -> pa.Table:
+    (train, test), corpus = work.setup.nli_folds[job[0]], work.setup.corpus
+    texts, training = mask_content(work.texts) if job[1] else work.texts, corpus.take(train)
+    identifier = fit_identifier(Passages.of(texts.take(train), training.classes, training.authors))
+    probabilities = identifier.probabilities(texts.take(test))
     predicted = np.unique(corpus.classes[train])[probabilities.argmax(axis=1)]
     return predictions(test, predicted, probabilities.max(axis=1))
 
 
-def _spelt(corpus: Labelled) -> list[tuple[str, str]]:
-    texts = corpus.texts
+def _spelt(texts: Texts) -> list[tuple[str, str]]:
     words = np.array(texts.words, object)[texts.tokens]
     tags = np.array(texts.tag_names, object)[texts.tags]
     return [(" ".join(words[a:b]), " ".join(tags[a:b])) for a, b in pairwise(texts.token_bounds)]
 
 
-def run_peer(setup: Setup, fold: int) -> pa.Table:
+def run_peer(work: Work, fold: int) -> pa.Table:
     """scikit-learn's usual recipe, without and then with tags."""
     from scipy.sparse import hstack
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.svm import LinearSVC
 
+    setup = work.setup
     train, test = setup.nli_folds[fold]
-    spelt, blocks = np.array(_spelt(setup.corpus), object), []
+    spelt, blocks = np.array(_spelt(work.texts), object), []
     for column, analyzer, sizes in (
         (0, "word", (1, 2)),
         (0, "char_wb", (2, 5)),
@@ -87,7 +88,7 @@ def run_peer(setup: Setup, fold: int) -> pa.Table:
     return pa.concat_tables(tables)
 
 
-def accuracies(corpus: Labelled, predicted: pd.DataFrame) -> dict[str, Any]:
+def accuracies(corpus: Catalogue, predicted: pd.DataFrame) -> dict[str, Any]:
     """Intervals resample writers."""
     truth, writers = corpus.classes[predicted["row"]], corpus.authors[predicted["row"]]
     right = (predicted["predicted"].to_numpy() == truth).astype(float)
@@ -101,7 +102,7 @@ def accuracies(corpus: Labelled, predicted: pd.DataFrame) -> dict[str, Any]:
     return row
 
 
-def confusion(name: str, system: str, corpus: Labelled, predicted: pd.DataFrame) -> Heatmap:
+def confusion(name: str, system: str, corpus: Catalogue, predicted: pd.DataFrame) -> Heatmap:
     counts = np.zeros((len(corpus.labels),) * 2, int)
     np.add.at(counts, (corpus.classes[predicted["row"]], predicted["predicted"]), 1)
     frame = pd.DataFrame(counts, corpus.labels, corpus.labels)
@@ -109,11 +110,11 @@ def confusion(name: str, system: str, corpus: Labelled, predicted: pd.DataFrame)
     return Heatmap(name, f"Confusion matrix: {system}", "Texts, over all folds.", frame, "Texts")
 
 
-def findings(setup: Setup, fan_out: FanOut) -> Iterator[Finding]:
-    folds = range(len(setup.nli_folds))
+def findings(setup: Setup, texts: Later[Texts], fan_out: FanOut) -> Iterator[Finding]:
+    work, folds = Later(Work, setup, texts), range(len(setup.nli_folds))
     jobs = [(fold, masked) for masked in (False, True) for fold in folds]
-    ours = list(fan_out(run_default, setup, jobs, "Identifying"))
-    peer = pa.concat_tables(fan_out(run_peer, setup, list(folds), "Baseline SVM")).to_pandas()
+    ours = list(fan_out(run_default, work, jobs, "Identifying"))
+    peer = pa.concat_tables(fan_out(run_peer, work, list(folds), "Baseline SVM")).to_pandas()
     systems = {
         _PEER: peer[~peer["tags"]],
         _PEER_WITH_TAGS: peer[peer["tags"]],

@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from l1seg.evaluation import grids
-from l1seg.parallel import FanOut
+from l1seg.parallel import FanOut, Later, once
 from l1seg.studies.findings import Finding, Heatmap, NgramMap, Table, error_estimates, trim_name
 from l1seg.studies.paper_rows import ASYMP, L1_ROWS, TABLE_2, TABLE_3, TOPIC_ROWS, WORDS
 from l1seg.studies.paper_work import GRIDS, PaperWork, Variant
 from l1seg.studies.setup import Dataset, Setup, Varying
+from l1seg.tagging.texts import Texts
+
+_SENTENCES_SHOWN = 40
 
 
 class Cell(NamedTuple):
@@ -23,7 +25,9 @@ class Cell(NamedTuple):
 
 
 class PaperStudy:
-    def __init__(self, setup: Setup, tables: Collection[int], fan_out: FanOut) -> None:
+    def __init__(
+        self, setup: Setup, texts: Later[Texts], tables: Collection[int], fan_out: FanOut
+    ) -> None:
         self._setup, self._fan_out = setup, fan_out
         self._planned = {
             1: self._table_1_cells(),
@@ -32,7 +36,7 @@ class PaperStudy:
         }
         self._planned = {n: cells for n, cells in self._planned.items() if n in tables and cells}
         cells = list(dict.fromkeys(cell for cells in self._planned.values() for cell in cells))
-        self._work = self._with_rankings({cell.variant for cell in cells})
+        self._work = self._with_rankings(texts, {cell.variant for cell in cells})
         self._grids = self._search(cells)
         self._priors = {cell: self._choose_priors(cell) for cell in cells}
         self._scored = self._score(cells)
@@ -74,15 +78,16 @@ class PaperStudy:
         datasets = (Dataset("l1", pair, t) for t in self._setup.trims for pair in self._setup.pairs)
         return [cell for dataset in datasets for cell in self._cells(TABLE_2, [dataset])]
 
-    def _with_rankings(self, variants: set[Variant]) -> PaperWork:
+    def _with_rankings(self, texts: Later[Texts], variants: set[Variant]) -> Later[PaperWork]:
         lists = sorted({(v.tagset, v.order) for v in variants if v.overlap and v.tagset})
         jobs = [(*each, fold) for each in lists for fold in range(len(self._setup.folds))]
-        tables = self._fan_out(PaperWork.rank, PaperWork(self._setup), jobs, "Ranking n-grams")
+        work = Later(PaperWork, self._setup, texts)
+        tables = self._fan_out(PaperWork.rank, work, jobs, "Ranking n-grams")
         rankings = {
             job: [dict(zip(*row.values(), strict=True)) for row in table.to_pylist()]
             for job, table in zip(jobs, tables, strict=True)
         }
-        return PaperWork(self._setup, rankings)
+        return Later(PaperWork.with_rankings, work, rankings)
 
     def _search(self, cells: list[Cell]) -> dict[tuple[Variant, Dataset], pd.DataFrame]:
         keys = dict.fromkeys((cell.variant, dataset) for cell in cells for dataset in cell.datasets)
@@ -214,16 +219,11 @@ class PaperStudy:
         corpus = self._setup.corpus
         fold = next(f for f in range(len(self._setup.folds)) if self._setup.recipes(dataset, f))
         essay = self._setup.recipes(dataset, fold)[0][0]
-        bounds = corpus.texts.sentence_bounds[corpus.texts.text_bounds[essay] :]
-        bounds = bounds[: min(40, corpus.texts.sentence_counts[essay]) + 1]
-        ids, groups = self._work.items(ASYMP, dataset.l1s, fold, np.arange(bounds[0], bounds[-1]))
-        marks = np.zeros(len(ids), np.int8)
-        for at in np.flatnonzero(ids >= 0):
-            marks[at : at + ASYMP.order] |= 1 + groups[ids[at]]
+        marks = once(self._fan_out, PaperWork.marks, self._work, (ASYMP, dataset.l1s, fold, essay))
         caption = (
             f"One held-out essay by a {corpus.labels[corpus.classes[essay]]} writer: a row is a "
             "sentence and a square a token, coloured if it is in a discriminative trigram."
         )
         labels = [corpus.labels[l1] for l1 in dataset.l1s]
-        rows = np.split(marks, bounds[1:-1] - bounds[0])
+        rows = list(marks["marks"].to_numpy()[:_SENTENCES_SHOWN])
         return NgramMap("figure2", "Figure 2: discriminative n-grams", caption, rows, labels)

@@ -1,7 +1,7 @@
 """The segmentation paper's units of work: ranking n-grams, searching grids, scoring priors."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ import pyarrow as pa
 from l1seg.arrays import Array, take_rows
 from l1seg.evaluation import grids
 from l1seg.evaluation.baselines import trivial_errors
+from l1seg.evaluation.composites import Composites
 from l1seg.evaluation.metrics import window_errors, window_size
 from l1seg.nli.discriminative import Ranking, TagGrams, rank
 from l1seg.options import Overlap, Tagset
@@ -17,6 +18,7 @@ from l1seg.segmentation.items import Items, discriminative, stems
 from l1seg.segmentation.priors import Priors
 from l1seg.segmentation.scores import Bags
 from l1seg.studies.setup import Dataset, Setup
+from l1seg.tagging.texts import Texts
 
 GRIDS = {"symmetric": grids.SYMMETRIC, "pairs": grids.PAIRS, "fine": grids.FINE_PAIRS}
 
@@ -56,13 +58,17 @@ class PaperWork:
     """Shared with each worker once. N-grams are found on first use and then kept."""
 
     setup: Setup
+    texts: Texts
     rankings: dict[tuple[Tagset, int, int], list[Ranking]] = field(default_factory=dict)
     _grams: dict[tuple[Tagset, int], TagGrams] = field(default_factory=dict)
     _stems: Items | None = None
 
+    def with_rankings(self, rankings: dict[tuple[Tagset, int, int], list[Ranking]]) -> "PaperWork":
+        return replace(self, rankings=rankings)
+
     def grams(self, tagset: Tagset, order: int) -> TagGrams:
         if (tagset, order) not in self._grams:
-            self._grams[tagset, order] = TagGrams.of(self.setup.corpus.texts, tagset, order)
+            self._grams[tagset, order] = TagGrams.of(self.texts, tagset, order)
         return self._grams[tagset, order]
 
     def rank(self, job: tuple[Tagset, int, int]) -> pa.Table:
@@ -70,7 +76,7 @@ class PaperWork:
         tagset, order, fold = job
         corpus, train = self.setup.corpus, self.setup.folds[fold].train
         grams = self.grams(tagset, order)
-        counts = grams.counts(corpus.texts.token_bounds)[train]
+        counts = grams.counts(self.texts.token_bounds)[train]
         rankings = rank(counts, grams.names, corpus.classes[train], len(corpus.labels))
         return pa.table(
             {"ngrams": [[*r] for r in rankings], "weights": [[*r.values()] for r in rankings]}
@@ -107,10 +113,21 @@ class PaperWork:
                 rows += [known | {"model": m, "pk": e[0], "wd": e[1]} for m, e in errors.items()]
         return pa.Table.from_pylist(rows, _SCORED)
 
-    def items(self, variant: Variant, pair: tuple[int, ...], fold: int, tokens: Array) -> Items:
+    def marks(self, job: tuple[Variant, tuple[int, ...], int, int]) -> pa.Table:
+        """For each token in an essay's sentences, the L1s whose n-grams cover it, as bits."""
+        variant, pair, fold, essay = job
+        bounds = self.texts.sentence_bounds[self.texts.text_bounds[essay] :]
+        bounds = bounds[: self.texts.sentence_counts[essay] + 1]
+        ids, groups = self._items(variant, pair, fold, np.arange(bounds[0], bounds[-1]))
+        marks = np.zeros(len(ids), np.int8)
+        for at in np.flatnonzero(ids >= 0):
+            marks[at : at + variant.order] |= 1 + groups[ids[at]]
+        return pa.table({"marks": np.split(marks, bounds[1:-1] - bounds[0])})
+
+    def _items(self, variant: Variant, pair: tuple[int, ...], fold: int, tokens: Array) -> Items:
         """What `variant` counts at these tokens of the corpus."""
         if variant.tagset is None:
-            self._stems = self._stems or stems(self.setup.corpus.texts)
+            self._stems = self._stems or stems(self.texts)
             return Items.alike(self._stems.ids[tokens])
         names, ids = self.grams(variant.tagset, variant.order)
         if variant.overlap is None:
@@ -120,11 +137,12 @@ class PaperWork:
         return discriminative(TagGrams(names, ids[tokens]), variant.order, lists, variant.overlap)
 
     def _documents(self, variant: Variant, dataset: Dataset, fold: int) -> Iterator[Document]:
-        corpus, composites = self.setup.corpus, self.setup.composites(dataset, fold)
-        if not composites.recipes:
+        corpus, recipes = self.setup.corpus, self.setup.recipes(dataset, fold)
+        if not recipes:
             return
-        tokens, bounds = take_rows(corpus.texts.sentence_bounds, composites.sentences)
-        every_bags = self.items(variant, dataset.l1s, fold, tokens).bags(
+        composites = Composites.plan(self.texts, recipes, dataset.trimmed)
+        tokens, bounds = take_rows(self.texts.sentence_bounds, composites.sentences)
+        every_bags = self._items(variant, dataset.l1s, fold, tokens).bags(
             bounds, composites.text_bounds
         )
         clusters = self.setup.clusters(composites.recipes).tolist()

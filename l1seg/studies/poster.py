@@ -7,21 +7,18 @@ from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from l1seg.arrays import Array
-from l1seg.nli import poster
-from l1seg.nli.cross_entropy import Counts
 from l1seg.nli.families import FAMILIES, Family, families_for
-from l1seg.nli.passages import stratified_group_folds
 from l1seg.nli.smoothing import Smoothing
 from l1seg.options import SmoothingMethod
-from l1seg.parallel import FanOut
+from l1seg.parallel import FanOut, Later
 from l1seg.studies.findings import Finding, Table
 from l1seg.studies.identify import accuracies, confusion, predictions
+from l1seg.studies.poster_work import Combinations, PosterWork
 from l1seg.studies.setup import Setup
+from l1seg.tagging.texts import Texts
 
-_INNER_FOLDS = 4
 _SMOOTHINGS = [
     Smoothing(method, interpolate)
     for method in get_args(SmoothingMethod)
@@ -53,51 +50,8 @@ _BY_ORDER = {
 }
 
 
-class PosterWork:
-    """Shared with each worker once. Tasks come family by family, so one index is kept."""
-
-    def __init__(self, setup: Setup) -> None:
-        self.setup = setup
-        self._counted: tuple[Family, Counts] | None = None
-
-    def features(self, job: tuple[tuple[Family, ...], int]) -> pa.Table:
-        """For variants of one family on one fold: the training texts' features, then the test's."""
-        variants, fold = list(job[0]), job[1]
-        corpus, (train, test) = self.setup.corpus, self.setup.nli_folds[fold]
-        longest = max(variants, key=lambda variant: variant.order)
-        if not self._counted or self._counted[0] != longest:
-            self._counted = None  # frees the old index first
-            self._counted = longest, Counts(corpus.texts, corpus.classes, longest)
-        counts = self._counted[1]
-        inner = stratified_group_folds(corpus.classes[train], corpus.authors[train], _INNER_FOLDS)
-        parts = (
-            poster.cross_fit(counts, variants, train, inner),
-            counts.held_out(variants, train, test),
-        )
-        features = np.concatenate(parts, axis=1).astype(np.float32)
-        return pa.table({str(i): values.ravel() for i, values in enumerate(features)})
-
-
-def _classify(setup: Setup, job: tuple[str, "Blocks"]) -> pa.Table:
-    corpus, tables = setup.corpus, []
-    for (train, test), features in zip(setup.nli_folds, job[1].by_fold, strict=True):
-        svm = poster.Svm.fit(features[: len(train)], corpus.classes[train], len(corpus.labels))
-        tables.append(predictions(test, svm.scores(features[len(train) :]).argmax(axis=1)))
-    return pa.concat_tables(tables)
-
-
-class Blocks:
-    """Features for each fold. The name beside them identifies the work, so they have no repr."""
-
-    def __init__(self, by_fold: list[Array]) -> None:
-        self.by_fold = by_fold
-
-    def __repr__(self) -> str:
-        return "..."
-
-
 class PosterStudy:
-    def __init__(self, setup: Setup, max_order: int, fan_out: FanOut) -> None:
+    def __init__(self, setup: Setup, texts: Later[Texts], max_order: int, fan_out: FanOut) -> None:
         self._setup, self._orders = setup, range(3, max_order + 1)
         self._best = {f.name: replace(f, order=min(f.order, max_order)) for f in families_for()}
         self._smoothed = [replace(self._best["T"], smoothing=each) for each in _SMOOTHINGS]
@@ -105,45 +59,30 @@ class PosterStudy:
             replace(self._best[n], lowercase=low) for n in ("C", "T", "S4") for low in (False, True)
         ]
         by_order = [Family(name, order) for name in FAMILIES for order in self._orders]
-        cells = dict.fromkeys([*by_order, *self._best.values(), *self._smoothed, *self._cased])
-        features = self._features(list(cells), fan_out)
-        systems: dict[Any, list[list[Array]]] = {cell: [features[cell]] for cell in cells}
-        named = {name: features[family] for name, family in self._best.items()} | self._extras()
-        systems |= {names: [named[name] for name in names.split()] for names in _COMBINATIONS}
-        jobs = [
-            (
-                repr((key, self._best)),
-                Blocks([np.hstack(fold) for fold in zip(*blocks, strict=True)]),
-            )
-            for key, blocks in systems.items()
-        ]
-        tables = fan_out(_classify, setup, jobs, "Classifying")
-        self._predicted = {
-            key: table.to_pandas() for key, table in zip(systems, tables, strict=True)
-        }
-
-    def _features(self, cells: list[Family], fan_out: FanOut) -> dict[Family, list[Array]]:
         alike = defaultdict(list)  # these share their counts
-        for cell in cells:
+        for cell in dict.fromkeys([*by_order, *self._best.values(), *self._smoothed, *self._cased]):
             alike[cell.name, cell.lowercase].append(cell)
-        folds = range(len(self._setup.nli_folds))
-        jobs = [(tuple(variants), fold) for variants in alike.values() for fold in folds]
-        tables = fan_out(PosterWork.features, PosterWork(self._setup), jobs, "Language models")
-        features = defaultdict(list)
-        for (variants, _), table in zip(jobs, tables, strict=True):
-            for variant, column in zip(variants, table.columns, strict=True):
-                features[variant].append(
-                    column.to_numpy().reshape(-1, len(self._setup.corpus.labels))
-                )
-        return features
 
-    def _extras(self) -> dict[str, list[Array]]:
-        corpus = self._setup.corpus
-        values = poster.context_values(corpus.described)
-        context = poster.context_features(corpus.described, values, len(corpus))
-        extras = {"ST": poster.statistics(corpus.texts), "PR": context}
-        rows = [np.concatenate(fold) for fold in self._setup.nli_folds]
-        return {name: [block[each] for each in rows] for name, block in extras.items()}
+        work, folds = Later(PosterWork, setup, texts), range(len(setup.nli_folds))
+        best = tuple(self._best.values())
+        jobs = [(tuple(variants), best, fold) for variants in alike.values() for fold in folds]
+        found: dict[Any, list[Array]] = defaultdict(list)  # predictions, by system and then fold
+        features: list[dict[str, Array]] = [{} for _ in folds]
+        tables = fan_out(PosterWork.alone, work, jobs, "Language models")
+        for (variants, _, fold), table in zip(jobs, tables, strict=True):
+            for row, variant in enumerate(variants):
+                found[variant].append(table["predicted"][row].values.to_numpy())
+                if variant in best:
+                    features[fold][variant.name] = table["features"][row].values.to_numpy()
+        combined = [Combinations(tuple(_COMBINATIONS), best, f, features[f]) for f in folds]
+        for table in fan_out(PosterWork.together, work, combined, "Combining families"):
+            for names in _COMBINATIONS:
+                found[names].append(table[names].to_numpy())
+        tested = np.concatenate([fold.test for fold in setup.nli_folds])
+        self._predicted = {
+            key: predictions(tested, np.concatenate(each)).to_pandas()
+            for key, each in found.items()
+        }
 
     def _row(self, key: Any, published: float | None = None) -> dict[str, Any]:
         row = accuracies(self._setup.corpus, self._predicted[key])

@@ -1,4 +1,4 @@
-"""What every study shares: the corpus, its folds, and the composites drawn from them."""
+"""What every study shares: the catalogue, its folds, and the composites drawn from them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,11 +11,12 @@ from l1seg.arrays import Array
 from l1seg.corpus.labels import label_key
 from l1seg.errors import InputError
 from l1seg.evaluation import composites, folds
-from l1seg.evaluation.composites import Composites, Recipe
+from l1seg.evaluation.composites import Recipe
 from l1seg.evaluation.folds import Fold
-from l1seg.model.labelled import Labelled, find_labels
+from l1seg.model.catalogue import Catalogue, find_labels
 from l1seg.options import Protocol
 from l1seg.studies.findings import trim_name
+from l1seg.tagging.texts import Texts
 
 Pair = tuple[int, int]
 Varying = Literal["l1", "topic", "writer"]
@@ -38,7 +39,7 @@ class Dataset(NamedTuple):
 
 @dataclass(frozen=True)
 class Setup:
-    corpus: Labelled
+    corpus: Catalogue
     protocol: Protocol = "strict"
     segments: int = 5
     trims: tuple[bool, ...] = (True, False)
@@ -110,7 +111,8 @@ class Setup:
     def recipes(self, dataset: Dataset, fold: int) -> list[Recipe]:
         """The same for every model and every worker."""
         corpus, sizes = self.corpus, range(min(_FEWEST_ESSAYS, self.segments), self.segments + 1)
-        essays = composites.long_enough(corpus.texts, self.folds[fold].test, dataset.trimmed)
+        essays = self.folds[fold].test
+        essays = essays[composites.long_enough(corpus.sentence_counts[essays], dataset.trimmed)]
         essays = essays[np.isin(corpus.classes[essays], dataset.l1s)]
         if dataset.prompts:
             essays = essays[np.isin(corpus.prompts[essays], dataset.prompts)]
@@ -125,9 +127,6 @@ class Setup:
         pools = composites.pools(essays, corpus.prompts, rng).values()
         return composites.different_writers(pools, corpus.authors, sizes)
 
-    def composites(self, dataset: Dataset, fold: int) -> Composites:
-        return Composites.plan(self.corpus.texts, self.recipes(dataset, fold), dataset.trimmed)
-
     def clusters(self, recipes: list[Recipe]) -> Array:
         """For the bootstrap: by prompt if there are many, since pairs reuse essays."""
         firsts = np.array([recipe[0] for recipe in recipes], np.int64)
@@ -135,3 +134,10 @@ class Setup:
 
     def name(self, l1s: tuple[int, ...]) -> str:
         return "–".join(self.corpus.labels[l1] for l1 in l1s)
+
+
+class Work(NamedTuple):
+    """What a worker has. The client has only the `Setup`."""
+
+    setup: Setup
+    texts: Texts

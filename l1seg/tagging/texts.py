@@ -1,7 +1,9 @@
 """Tagged texts as flat arrays: the form that every model works on."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import hashlib
+from array import array
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +13,9 @@ import pyarrow.compute as pc
 
 from l1seg.arrays import Array, bounds_of, encode, row_of, row_sums, take_rows
 from l1seg.tagging.typography import fold
+
+COLUMNS = ["tagset", "tokens", "tags", "token_starts", "token_ends", "sentence_starts"]
+"""Those of a tagged corpus that `Texts` are made from."""
 
 
 @dataclass(frozen=True)
@@ -47,13 +52,50 @@ class Texts:
             words=[fold(token) for token in types],
             tag_names=tags.dictionary.to_pylist(),
             tokens=tokens.indices.to_numpy(),
-            tags=tags.indices.to_numpy().astype(np.int16 if len(tags.dictionary) < 2**15 else int),
+            tags=tags.indices.to_numpy().astype(_tag_type(len(tags.dictionary))),
             starts=flat("token_starts").to_numpy(),
             ends=flat("token_ends").to_numpy(),
             sentence_bounds=np.append(sentence_starts, len(tokens)),
             text_bounds=text_bounds,
             is_penn=np.array([name != "other" for name in table["tagset"].to_pylist()], bool),
         )
+
+    @classmethod
+    def join(cls, pieces: Iterable["Texts"]) -> "Texts":
+        """One piece after another, holding only one at a time besides the result."""
+        types: dict[str, int] = {}
+        tag_names: dict[str, int] = {}
+        tokens, tags, starts, ends, lengths, counts, is_penn = (array("i") for _ in range(7))
+        for piece in pieces:
+            for column, values in (
+                (tokens, _numbers(types, piece.types)[piece.tokens]),
+                (tags, _numbers(tag_names, piece.tag_names)[piece.tags]),
+                (starts, piece.starts),
+                (ends, piece.ends),
+                (lengths, piece.sentence_lengths),
+                (counts, piece.sentence_counts),
+                (is_penn, piece.is_penn),
+            ):
+                column.frombytes(values.astype(np.int32).tobytes())
+        return cls(
+            list(types),
+            [fold(token) for token in types],
+            list(tag_names),
+            np.asarray(tokens),
+            np.asarray(tags, _tag_type(len(tag_names))),
+            np.asarray(starts),
+            np.asarray(ends),
+            bounds_of(lengths),
+            bounds_of(counts),
+            np.asarray(is_penn, bool),
+        )
+
+    def digest(self, salt: str) -> bytes:
+        digest = hashlib.sha256(salt.encode())
+        for field in fields(self):
+            value = getattr(self, field.name)
+            digest.update(repr(value).encode() if isinstance(value, list) else value.tobytes())
+        return digest.digest()
 
     def __len__(self) -> int:
         return len(self.text_bounds) - 1
@@ -132,3 +174,11 @@ class Texts:
             sentence_bounds=bounds,
             text_bounds=np.searchsorted(bounds, self.token_bounds),
         )
+
+
+def _tag_type(names: int) -> type:
+    return np.int16 if names < 2**15 else np.int32
+
+
+def _numbers(numbered: dict[str, int], names: list[str]) -> Array:
+    return np.array([numbered.setdefault(name, len(numbered)) for name in names], np.int32)

@@ -1,9 +1,8 @@
-"""A tagged corpus with its labels as numbers, ready for training and studies."""
+"""What is known of each text in a labelled corpus, without the texts."""
 
-import hashlib
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -12,30 +11,34 @@ from l1seg.arrays import Array
 from l1seg.corpus.document import DESCRIPTIONS
 from l1seg.corpus.labels import label_key, unify
 from l1seg.errors import InputError
-from l1seg.tagging.english import is_english, mask_content
+from l1seg.tagging.english import is_english
 from l1seg.tagging.texts import Texts
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Labelled:
-    """Per-text arrays have shape (texts,)."""
+def entries_of(table: pa.Table, texts: Texts) -> pa.Table:
+    """The little that a catalogue needs of tagged rows."""
+    entries = table.select(["id", "status", "reason", *DESCRIPTIONS])
+    entries = entries.append_column("sentences", [texts.sentence_counts])
+    return entries.append_column("english", [is_english(texts)])
 
-    texts: Texts
+
+@dataclass(frozen=True)
+class Catalogue:
+    """Arrays have shape (texts,)."""
+
     labels: list[str]
     classes: Array  # into `labels`
     authors: Array  # a text with no author is taken to have one of its own
     prompts: Array  # texts with no prompt share one
-    described: dict[str, Array]  # ids and descriptions as given, "" where blank
+    described: dict[str, Array]  # descriptions as given, "" where blank
+    sentence_counts: Array
 
-    @classmethod
-    def of(cls, texts: Texts, described: dict[str, Sequence[str | None]]) -> "Labelled":
-        blank: Sequence[str | None] = [None] * len(texts)
-        given = {
-            name: np.array([value or "" for value in described.get(name, blank)], object)
-            for name in ("id", *DESCRIPTIONS)
-        }
+    @staticmethod
+    def of(described: Mapping[str, Sequence[str | None]], sentence_counts: Array) -> "Catalogue":
+        size = len(sentence_counts)
+        given = {name: _interned(described.get(name, [None] * size)) for name in DESCRIPTIONS}
         labels, classes = np.unique(np.array(unify(given["l1"]), object), return_inverse=True)
         if len(labels) < 2:
             found = f"only {labels[0]}" if len(labels) else "none"
@@ -44,66 +47,61 @@ class Labelled:
                 "column, or give a folder with a subfolder for each L1."
             )
         named = np.unique(given["author"], return_inverse=True)[1]
-        authors = np.where(given["author"] == "", len(texts) + np.arange(len(texts)), named)
+        authors = np.where(given["author"] == "", size + np.arange(size), named)
         prompts = np.unique(given["prompt"], return_inverse=True)[1]
-        return cls(texts, labels.tolist(), classes, authors, prompts, given)
+        return Catalogue(labels.tolist(), classes, authors, prompts, given, sentence_counts)
 
-    @classmethod
-    def from_table(cls, table: pa.Table, any_language: bool = False) -> "Labelled":
-        """The readable, labelled, English rows. With no labels at all, subfolders give them."""
-        described = {name: table[name].to_pylist() for name in ("id", *DESCRIPTIONS)}
+    @staticmethod
+    def from_entries(entries: pa.Table, any_language: bool) -> tuple["Catalogue", Array]:
+        """Of the readable, labelled, English entries, with a mask of those.
+
+        With no labels at all, subfolders give them.
+        """
+        ids, counts = entries["id"].to_pylist(), entries["sentences"].to_numpy()
+        described = {name: entries[name].to_numpy() for name in DESCRIPTIONS}
         if not any(described["l1"]):
-            described["l1"] = _subfolders(described["id"])
-        texts = Texts.from_table(table)
-        usable = texts.sentence_counts > 0
+            described["l1"] = np.array(_subfolders(ids), object)
+        usable = counts > 0
         checks = {
-            "have no L1": np.array([bool(l1) for l1 in described["l1"]], bool),
-            "are not English": is_english(texts) | any_language,
+            "have no L1": described["l1"].astype(bool),
+            "are not English": entries["english"].to_numpy() | any_language,
         }
         for cause, passed in checks.items():
             if len(left_out := np.flatnonzero(usable & ~passed)) and (usable & passed).any():
-                example = described["id"][left_out[0]]
+                example = ids[left_out[0]]
                 log.warning(
                     "Leaving out %d texts that %s, such as %s.", len(left_out), cause, example
                 )
             elif len(left_out) and cause == "are not English":
                 raise InputError("None of the texts is English; use --tokens raw to go on anyway.")
             usable &= passed
-        kept = np.flatnonzero(usable)
-        described = {name: [values[i] for i in kept] for name, values in described.items()}
-        return cls.of(texts if usable.all() else texts.take(kept), described)
+        described = {name: values[usable] for name, values in described.items()}
+        return Catalogue.of(described, counts[usable]), usable
 
     def __len__(self) -> int:
         return len(self.classes)
 
-    def take(self, rows: Array) -> "Labelled":
+    def take(self, rows: Array) -> "Catalogue":
         """These texts, with only the labels that they have."""
         present, classes = np.unique(self.classes[rows], return_inverse=True)
-        return Labelled(
-            self.texts.take(rows),
+        return Catalogue(
             [self.labels[l1] for l1 in present],
             classes,
             self.authors[rows],
             self.prompts[rows],
             {name: values[rows] for name, values in self.described.items()},
+            self.sentence_counts[rows],
         )
 
-    def one_against_the_rest(self, label: str) -> "Labelled":
+    def one_against_the_rest(self, label: str) -> "Catalogue":
         (chosen,) = find_labels(self.labels, [label])
         labels = [self.labels[chosen], f"not {self.labels[chosen]}"]
         return replace(self, labels=labels, classes=(self.classes != chosen).astype(np.int64))
 
-    def fingerprint(self) -> str:
-        """Changes with anything that a study could see."""
-        described = {name: values.tolist() for name, values in self.described.items()}
-        digest = hashlib.sha256(repr((self.labels, described)).encode())
-        for field in fields(self.texts):
-            value = getattr(self.texts, field.name)
-            digest.update(repr(value).encode() if isinstance(value, list) else value.tobytes())
-        return digest.hexdigest()
 
-    def masked(self) -> "Labelled":
-        return replace(self, texts=mask_content(self.texts))
+def _interned(values: Sequence[str | None]) -> Array:
+    distinct: dict[str, str] = {}
+    return np.array([distinct.setdefault(value or "", value or "") for value in values], object)
 
 
 def find_labels(labels: list[str], wanted: Sequence[str]) -> list[int]:

@@ -1,0 +1,134 @@
+"""Cutting a large table into runs of rows that workers parse, each without the rest."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import IO
+
+import pyarrow.parquet as pq
+
+from l1seg.corpus import limits
+from l1seg.corpus.document import Document
+from l1seg.corpus.files import File, cause_of
+from l1seg.corpus.formats import suffix_of
+from l1seg.corpus.formats.plain import decode
+from l1seg.corpus.records import Columns, table_documents
+from l1seg.corpus.tables import JSON_LINES, Row, json_line_rows, parquet_rows
+from l1seg.parallel import FanOut, once
+
+SHARD_BYTES = 1 << 20
+_WHOLE_BYTES = 8 << 20  # a table that cannot be cut is one worker's, up to this size
+_ROW_GROUP_BYTES = 128 << 20
+
+
+@dataclass(frozen=True)
+class Shard:
+    size: int
+    version: str  # changes with the content
+    read: Callable[[], Iterable[Document]]
+
+
+def shards_of(file: File, columns: Columns, fan_out: FanOut) -> Iterable[Shard] | None:
+    """None if the table has to be read row by row, here."""
+    suffix, is_shared = suffix_of(file.id), file.version is not None
+    by_range = is_shared and file.has_ranges
+    try:
+        if file.size > SHARD_BYTES and suffix in JSON_LINES and _opens_well(file, columns):
+            if by_range:
+                return _line_ranges(file, columns, fan_out)
+            if not is_shared or file.size > _WHOLE_BYTES:
+                return _line_blocks(file, columns)
+        if file.size > _WHOLE_BYTES and suffix == ".parquet" and by_range:
+            return _row_groups(file, columns)
+    except Exception as error:
+        cause_of(error, file.id)  # raises if storage is to blame; else reading it will say why
+    if is_shared and file.size <= _WHOLE_BYTES:
+        return [_shard(file, columns, file.size, "", partial(table_documents, file, columns))]
+    return None
+
+
+def _shard(
+    file: File, columns: Columns, size: int, place: object, read: Callable[[], Iterable[Document]]
+) -> Shard:
+    return Shard(size, repr((file.id, file.version, columns.renamed, place)), read)
+
+
+def _documents(
+    name: str, columns: Columns, first: int, rows: Callable[[int], Iterator[Row]]
+) -> Iterator[Document]:
+    try:
+        yield from (columns.document(row, name) for row in rows(first))
+    except Exception as error:
+        yield Document(f"{name}:{first}+").unread(cause_of(error, name))
+
+
+def _opens_well(file: File, columns: Columns) -> bool:
+    """Whether the first line is a UTF-8 record with the columns that are needed."""
+    with file.open() as stream:
+        record = json.loads(stream.readline(SHARD_BYTES).decode("utf-8-sig"))
+    return isinstance(record, dict) and not columns.missing(record)
+
+
+def _blocks(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Whole lines, with the number of the first."""
+    first = 1
+    while block := stream.read(SHARD_BYTES):
+        block += stream.readline(limits.FILE_BYTES + 1)
+        limits.check_size(len(block) - SHARD_BYTES, limits.FILE_BYTES, "a line")
+        yield first, block
+        first += len(block.splitlines())
+
+
+def _block_rows(block: bytes, first: int) -> Iterator[Row]:
+    return json_line_rows((decode(line).unicode_markup or "" for line in block.splitlines()), first)
+
+
+def _line_blocks(file: File, columns: Columns) -> Iterator[Shard]:
+    """Each shard carries its bytes."""
+    try:
+        with file.open() as stream:
+            for first, block in _blocks(stream):
+                read = partial(_documents, file.id, columns, first, partial(_block_rows, block))
+                place = first, hashlib.sha256(block).hexdigest()
+                yield _shard(file, columns, len(block), place, read)
+    except Exception as error:
+        failed = [Document(file.id).unread(cause_of(error, file.id))]
+        yield _shard(file, columns, 0, failed, failed.copy)
+
+
+def _measure_blocks(_: None, file: File) -> list[tuple[int, int]]:
+    with file.open() as stream:
+        return [(first, len(block)) for first, block in _blocks(stream)]
+
+
+def _range_rows(file: File, start: int, size: int, first: int) -> Iterator[Row]:
+    with file.open() as stream:
+        stream.seek(start)
+        return _block_rows(stream.read(size), first)
+
+
+def _line_ranges(file: File, columns: Columns, fan_out: FanOut) -> list[Shard]:
+    """A worker finds the cuts, since rows are numbered by line."""
+    shards, start = [], 0
+    for first, size in once(fan_out, _measure_blocks, None, file):
+        read = partial(_documents, file.id, columns, first, partial(_range_rows, file, start, size))
+        shards.append(_shard(file, columns, size, start, read))
+        start += size
+    return shards
+
+
+def _row_groups(file: File, columns: Columns) -> list[Shard] | None:
+    with file.open() as stream:
+        table = pq.ParquetFile(stream)
+        groups = [table.metadata.row_group(i) for i in range(table.num_row_groups)]
+    largest = max(group.total_byte_size for group in groups)
+    if largest > _ROW_GROUP_BYTES or columns.missing(table.schema_arrow.names):
+        return None
+    shards, first = [], 1
+    for number, group in enumerate(groups):
+        read = partial(_documents, file.id, columns, first, partial(parquet_rows, file, [number]))
+        shards.append(_shard(file, columns, group.total_byte_size, number, read))
+        first += group.num_rows
+    return shards
