@@ -12,7 +12,10 @@ Array = NDArray[Any]
 
 def bounds_of(lengths: ArrayLike) -> Array:
     """Row lengths (n,) to bounds (n + 1,)."""
-    return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+    lengths = np.asarray(lengths)
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, dtype=np.int64, out=bounds[1:])
+    return bounds
 
 
 def row_of(bounds: Array) -> Array:
@@ -51,11 +54,16 @@ def runs(mask: Array) -> Array:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
+def numbered(numbers: dict[Any, int], values: Iterable[Any]) -> Array:
+    """Each value's number; new values are added to `numbers`."""
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], dtype=np.int32)
+
+
 def encode(values: Iterable[Any]) -> tuple[list[Any], Array]:
     """The distinct values in order of appearance, and each value's index among them."""
-    index: dict[Any, int] = {}
-    ids = np.array([index.setdefault(value, len(index)) for value in values], dtype=np.int32)
-    return list(index), ids
+    numbers: dict[Any, int] = {}
+    ids = numbered(numbers, values)
+    return list(numbers), ids
 
 
 def hash_strings(strings: Iterable[str]) -> Array:
@@ -63,7 +71,7 @@ def hash_strings(strings: Iterable[str]) -> Array:
     return np.array([zlib.crc32(string.encode()) for string in strings], dtype=np.uint64)
 
 
-def mix(state: Array, value: Array | int) -> Array:
+def mix(state: Array, value: Array | int | np.uint64) -> Array:
     """Fold `value` into 64-bit hashes; order matters."""
     mixed = (state ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
     return mixed ^ (mixed >> np.uint64(29))

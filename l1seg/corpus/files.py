@@ -18,7 +18,7 @@ from fsspec.implementations.local import LocalFileSystem
 
 from l1seg.corpus import limits
 from l1seg.corpus.document import Unreadable
-from l1seg.corpus.folder import CLAIM, Folder, is_shared, locate
+from l1seg.corpus.folder import CLAIM, Folder, is_shared, locate, stamp_of
 from l1seg.corpus.formats import suffix_of
 from l1seg.errors import InputError, is_storage_error
 
@@ -112,8 +112,7 @@ def _file(fs: AbstractFileSystem, info: dict[str, Any], root: str) -> File:
     opener: Callable[[], IO[bytes]] = partial(fs.open, path, "rb", block_size=_BLOCK_BYTES)
     if isinstance(fs, LocalFileSystem) and not os.path.isfile(path):
         opener = _refusal(Unreadable("not a regular file; give what it links to as an input"))
-    stamps = [str(info[key]) for key in ("ETag", "etag", "md5Hash", "mtime") if info.get(key)]
-    version = " ".join([path, *stamps]) if stamps and is_shared(fs) else None
+    version = stamp_of(info) if is_shared(fs) else None
     name, has_ranges = unicodedata.normalize("NFC", name), not name.lower().endswith(".gz")
     return File(name, path, info["size"] or 0, opener, version, has_ranges)
 

@@ -29,6 +29,12 @@ def is_shared(fs: AbstractFileSystem) -> bool:
     )
 
 
+def stamp_of(info: dict[str, Any]) -> str | None:
+    """From a listing, something that changes whenever the file does, if the storage has that."""
+    stamps = [str(info[key]) for key in ("ETag", "etag", "md5Hash", "mtime") if info.get(key)]
+    return " ".join([info["name"], str(info["size"]), *stamps]) if stamps else None
+
+
 def locate(url: str | os.PathLike[str]) -> tuple[AbstractFileSystem, str]:
     """The file system and path of a local path or an fsspec URL."""
     try:

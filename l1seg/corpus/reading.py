@@ -115,9 +115,11 @@ class Reader:
     def _items(self, file: File, fan_out: FanOut) -> Iterator[Item]:
         if suffix_of(file.id) in TABLES:
             # Only the client knows what label tables say of the rows.
-            shards = None if self._layout.has_tables else shards_of(file, self._columns, fan_out)
-            documents = table_documents(file, self._columns, strict=file.path in self.roots)
-            yield from shards or (self._layout.describe(each) for each in documents)
+            if self._layout.has_tables or not (shards := shards_of(file, self._columns, fan_out)):
+                strict = file.path in self.roots
+                yield from map(self._layout.describe, table_documents(file, self._columns, strict))
+            else:
+                yield from shards
             return
         document = self._layout.describe(Document(file.id), file.path)
         try:

@@ -115,7 +115,7 @@ class Segmenting:
         assert model
         texts = mask_content(texts) if model.masked else texts
         features, linear = Features(texts), model.identifier.linear
-        scores = linear.span_scores(features, texts.sentence_bounds, LONGEST)
+        scores = linear.span_scores(features, LONGEST)
         table = model.span_table(texts, scores, self.labels)
         table[:-1][~opens[1:]] += _INSIDE_SENTENCE
         found = [

@@ -7,13 +7,14 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from l1seg.arrays import Array
-from l1seg.corpus.folder import Folder
+from l1seg.corpus.folder import Folder, stamp_of
 from l1seg.errors import InputError
 from l1seg.model.model import Model
 from l1seg.model.results import Outcome
@@ -24,6 +25,7 @@ from l1seg.nli.identifier import Identifier
 from l1seg.nli.linear import LinearModel, View
 from l1seg.nli.poster import PosterSystem, Svm
 from l1seg.nli.smoothing import Smoothing
+from l1seg.nli.vocabulary import Vocabulary
 from l1seg.segmentation.auto import Caution
 from l1seg.segmentation.writers import WriterModel
 
@@ -60,7 +62,7 @@ def save(model: Model, folder: Folder, unread: Sequence[Outcome] = ()) -> None:
     def put_view(view: View) -> str:
         buffer = io.BytesIO()
         scales, weights = view.scales.astype(np.float16), view.weights.astype(np.float16)
-        np.savez(buffer, hashes=view.hashes, scales=scales, weights=weights)
+        np.savez(buffer, hashes=view.vocabulary.hashes, scales=scales, weights=weights)
         return put(buffer.getvalue(), "npz")
 
     identifier, poster = model.identifier, model.poster
@@ -102,6 +104,15 @@ def load(url: str | os.PathLike[str] | Model) -> Model:
     if isinstance(url, Model):
         return url
     folder = Folder(url)
+    files = folder.fs.ls(folder.root, detail=True) if folder.fs.isdir(folder.root) else []
+    stamps = tuple(stamp_of(info) for info in files)
+    return (_load if all(stamps) else _load.__wrapped__)(folder.url, stamps)
+
+
+@lru_cache(2)
+def _load(url: str, stamps: tuple[str | None, ...]) -> Model:
+    """A program that judges one text at a time reads the model once, until its files change."""
+    folder = Folder(url)
     manifest = folder.read_manifest("model", FORMAT_VERSION)
     try:
         model = _from_manifest(manifest, folder)
@@ -123,7 +134,9 @@ def _from_manifest(manifest: dict[str, Any], folder: Folder) -> Model:
     def get_view(name: str) -> View:
         arrays: dict[str, Array] = np.load(io.BytesIO(get(name)), allow_pickle=False)
         scales, weights = arrays["scales"].astype(np.float32), arrays["weights"].astype(np.float32)
-        return View(arrays["hashes"], scales, weights)
+        return View(
+            Vocabulary(arrays["hashes"].astype(np.uint64, copy=False).ravel()), scales, weights
+        )
 
     def get_family(entry: dict[str, Any]) -> LanguageModels:
         smoothing = Smoothing(**entry["smoothing"])
@@ -161,7 +174,7 @@ def _check_shapes(model: Model) -> None:
     """Compiled loops trust these, so someone else's model must be checked first."""
     linear = model.identifier.linear
     for view in linear.views.values():
-        size = len(view.hashes)
+        size = len(view.vocabulary)
         if (view.scales.shape, view.weights.shape) != ((size,), (size, len(model.labels))):
             raise ValueError("its weights do not fit its labels")
     if linear.intercept.shape != (len(model.labels),):

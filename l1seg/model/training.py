@@ -15,8 +15,9 @@ from l1seg.model.model import Model
 from l1seg.nli.discriminative import Ranking, TagGrams, rank
 from l1seg.nli.features import Features
 from l1seg.nli.identifier import HeldOut, Identifier, hold_out
-from l1seg.nli.linear import MOST_PER_VIEW, PIECE_TOKENS, Examples, LinearModel
+from l1seg.nli.linear import LinearModel
 from l1seg.nli.passages import FOLDS, Passages
+from l1seg.nli.ridge import MOST_PER_VIEW, PIECE_TOKENS, Examples
 from l1seg.options import Tagset
 from l1seg.parallel import FanOut, Later, one_by_one
 from l1seg.segmentation import auto
@@ -79,7 +80,7 @@ class Training:
             hold_out(model, texts, passages.classes[rows]),
             model.scores(Features(texts), texts.sentence_bounds),
             recipes,
-            model.span_scores(Features(checks), checks.sentence_bounds, LONGEST).astype(np.float16),
+            model.span_scores(Features(checks), LONGEST).astype(np.float16),
         )
 
     def calibrate(self, held_out: list[tuple[HeldOut, HeldOut]], sentences: list[Array]) -> Model:

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from scipy.sparse import csr_array
 
-from l1seg.arrays import Array, bounds_of, hash_strings, mix, ranges, row_of
+from l1seg.arrays import Array, bounds_of, hash_strings, mix, ranges
+from l1seg.compiled import compiled
+from l1seg.nli.vocabulary import Vocabulary
 from l1seg.tagging.english import is_grammar
 from l1seg.tagging.tagsets import tags_in
 from l1seg.tagging.texts import Texts
@@ -42,22 +41,25 @@ class Features:
     """The n-grams of some texts. None reaches across sentences."""
 
     def __init__(self, texts: Texts) -> None:
-        self._texts = texts
+        self.texts = texts
         grammar = np.where(
             texts.per_token(is_grammar, bool),
             texts.tokens,
             texts.tags.astype(np.int32) + len(texts.words),
         )
         lower = [word.lower() for word in texts.words]
-        self._streams = {
+        streams = {
             "word": (lower, texts.tokens),
             "cased": (texts.words, texts.tokens),
             "grammar": ([*lower, *texts.tag_names], grammar),
             "penn": tags_in(texts, "penn"),
             "claws2": tags_in(texts, "claws2"),
         }
-        self._hashes = {name: hash_strings(names) for name, (names, _) in self._streams.items()}
-        self._sentence = row_of(texts.sentence_bounds).astype(np.int32)
+        self._streams = {
+            name: (names, ids.astype(np.int32, copy=False))
+            for name, (names, ids) in streams.items()
+        }
+        self._hashes = {name: hash_strings(names) for name, (names, _) in streams.items()}
 
     def hashes(self, view: str) -> tuple[Array, Array]:
         """A view's n-grams, with bounds by token (or by distinct word, for letters)."""
@@ -66,49 +68,39 @@ class Features:
         hashes = np.column_stack([self._hash(template) for template in VIEWS[view]])
         return hashes.ravel(), np.arange(len(hashes) + 1) * hashes.shape[1]
 
-    def presence(self, view: str, vocabulary: Array, bounds: Array) -> csr_array:
-        """Ones where an n-gram of `vocabulary` occurs in a stretch of tokens between `bounds`."""
+    def presence(self, view: str, vocabulary: Vocabulary, bounds: Array) -> tuple[Array, Array]:
+        """The distinct n-grams of `vocabulary` in each stretch of tokens, and their bounds."""
         hashes, hash_bounds = self.hashes(view)
-        columns = _find(hashes, vocabulary)
-        known = columns >= 0
-        occurrences = _ones(columns[known], bounds_of(known)[hash_bounds], len(vocabulary))
-        if view == LETTERS:
-            rows = _ones(self._texts.tokens, bounds, len(self._texts.words))
-        else:
-            rows = _ones(np.arange(bounds[-1]), bounds, bounds[-1])
-        matrix = rows @ occurrences  # merges repeats without sorting
-        matrix.data[:] = 1
-        return matrix
+        owners = self.texts.tokens if view == LETTERS else np.arange(bounds[-1], dtype=np.int32)
+        return _distinct(vocabulary.find(hashes), hash_bounds, owners, bounds, len(vocabulary))
 
     def spell(self, template: Template, token: int) -> str:
         """The n-gram at `token`, for people to read."""
         places = dict.fromkeys(range(template[0][1], template[-1][1] + 1), "…")
+        bounds = self.texts.sentence_bounds
+        sentence = bounds.searchsorted(token, side="right")
         for stream, offset in template:
             names, ids = self._streams[stream]
             at = token + offset
-            inside = 0 <= at < len(ids) and self._sentence[at] == self._sentence[token]
+            inside = bounds[sentence - 1] <= at < bounds[sentence]
             places[offset] = names[ids[at]] if inside else _EDGE
         return " ".join(places.values())
 
-    def columns(self, view: str, vocabulary: Array) -> Iterator[tuple[Template, Array]]:
+    def columns(self, view: str, vocabulary: Vocabulary) -> Iterator[tuple[Template, Array]]:
         """Each template, with the index in `vocabulary` of its n-gram at each token, or -1."""
-        found = _find(self.hashes(view)[0], vocabulary).reshape(-1, len(VIEWS[view]))
+        found = vocabulary.find(self.hashes(view)[0]).reshape(-1, len(VIEWS[view]))
         return zip(VIEWS[view], found.T, strict=True)
 
     def _hash(self, template: Template) -> Array:
-        hashes = np.full(len(self._sentence), hash_strings([repr(template)])[0])
+        hashes = np.full(len(self.texts.tokens), hash_strings([repr(template)])[0])
         for stream, offset in template:
-            values = np.roll(self._hashes[stream][self._streams[stream][1]], -offset)
-            bounds = self._texts.sentence_bounds
-            for step in range(abs(offset)):
-                outside = bounds[:-1] + step if offset < 0 else bounds[1:] - 1 - step
-                values[outside.clip(0, len(values) - 1)] = 0
-            hashes = mix(hashes, values)
+            ids = self._streams[stream][1]
+            _mix_neighbours(hashes, self._hashes[stream], ids, self.texts.sentence_bounds, offset)
         return hashes
 
     @cached_property
     def _letters(self) -> tuple[Array, Array]:
-        padded = [f" {word[:40]} " for word in self._texts.words]
+        padded = [f" {word[:40]} " for word in self.texts.words]
         letters = np.frombuffer("".join(padded).encode("utf-32-le"), np.uint32).astype(np.uint64)
         lengths = np.array([len(word) for word in padded], np.int64)
         grams = np.empty((len(letters), _LONGEST_LETTERS), np.uint64)
@@ -120,12 +112,37 @@ class Features:
         return grams[fits], bounds_of(fits.sum(axis=1))[bounds_of(lengths)]
 
 
-def _find(hashes: Array, vocabulary: Array) -> Array:
-    return pc.index_in(hashes, pa.array(vocabulary)).fill_null(-1).to_numpy()
+_mix = compiled(mix)
 
 
-def _ones(columns: Array, bounds: Array, width: int) -> csr_array:
-    data = np.ones(len(columns), np.float32)
-    return csr_array(
-        (data, columns.astype(np.int32), bounds.astype(np.int32)), (len(bounds) - 1, width)
-    )
+@compiled
+def _mix_neighbours(hashes: Array, values: Array, ids: Array, bounds: Array, offset: int) -> None:
+    """Fold in the value `offset` tokens away, or 0 if that lies outside the sentence."""
+    for sentence in range(len(bounds) - 1):
+        start, end = bounds[sentence], bounds[sentence + 1]
+        for token in range(start, end):
+            inside = start <= token + offset < end
+            hashes[token] = _mix(
+                hashes[token], values[ids[token + offset]] if inside else np.uint64(0)
+            )
+
+
+@compiled
+def _distinct(
+    grams: Array, gram_bounds: Array, owners: Array, bounds: Array, width: int
+) -> tuple[Array, Array]:
+    """A token's n-grams are the row of `grams` that `owners` names."""
+    most = 0
+    for owner in owners:
+        most += gram_bounds[owner + 1] - gram_bounds[owner]
+    found, found_bounds = np.empty(most + 1, np.int32), np.zeros(len(bounds), np.int64)
+    last_seen, count = np.full(width + 1, -1, np.int32), 0
+    for stretch in range(len(bounds) - 1):
+        last_seen[0] = stretch  # where unknown n-grams go
+        for owner in owners[bounds[stretch] : bounds[stretch + 1]]:
+            for at in range(gram_bounds[owner], gram_bounds[owner + 1]):
+                found[count] = gram = grams[at]
+                count += last_seen[gram + 1] != stretch
+                last_seen[gram + 1] = stretch
+        found_bounds[stretch + 1] = count
+    return found[:count].copy(), found_bounds

@@ -8,8 +8,9 @@ import numpy as np
 from l1seg.arrays import Array, row_means
 from l1seg.nli.calibration import Calibration
 from l1seg.nli.features import Features
-from l1seg.nli.linear import Examples, LinearModel
+from l1seg.nli.linear import LinearModel
 from l1seg.nli.passages import Passages, passage_bounds
+from l1seg.nli.ridge import Examples
 from l1seg.tagging.texts import Texts
 
 _SPAN_SENTENCES = 8

@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
@@ -56,8 +55,7 @@ class StyleHints:
         digest = hashlib.sha256(
             repr((self.model.labels, self.model.masked, self.threshold)).encode()
         )
-        for array in (linear.intercept, *chain.from_iterable(linear.views.values())):
-            digest.update(array.tobytes())
+        digest.update(linear.digest)
         return digest.hexdigest()
 
     def _is_published(self) -> Array:

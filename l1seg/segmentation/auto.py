@@ -5,12 +5,13 @@ rival accounts of the whole text: one L1 throughout, two taking turns, or any, c
 often. Only a change of label is a boundary.
 """
 
-from itertools import combinations, pairwise, product
+from functools import lru_cache
+from itertools import combinations, pairwise, product, starmap
 from typing import NamedTuple
 
 import numpy as np
 
-from l1seg.arrays import Array, row_sums
+from l1seg.arrays import Array, bounds_of, row_sums
 from l1seg.segmentation.posteriors import Lattice, Machine
 
 _CHANGE_RATES = (0.002, 0.3, 0.97)  # how often a new writer brings a new L1
@@ -52,43 +53,55 @@ class Segmentation(NamedTuple):
         return np.minimum([probabilities.sum() for probabilities in near], 1)
 
 
-class Accounts:
+class Accounts(NamedTuple):
     """The states for one text: an account, a label, and how many changes came before."""
 
-    def __init__(self, table: Array, segments: int | None, caution: float) -> None:
-        self.labels = table.shape[2]
-        self._states: list[tuple[int, int, float, float]] = []
-        self._moves: list[tuple[int, int, float]] = []
-        if segments in (None, 1):
-            self._add(range(self.labels), 0, caution, counts=1, open_ended=False)
-        for (labels, share), rate in product(_label_sets(table), _CHANGE_RATES):
-            if segments != 1 and (len(labels) > 1 or segments):
-                weight = np.log(share / len(_CHANGE_RATES))
-                self._add(labels, rate, weight, counts=segments or 2, open_ended=not segments)
-        columns, self.changes, initial, final = map(np.array, zip(*self._states, strict=True))
-        sources, targets, weights = map(np.array, zip(*self._moves, strict=True))
-        self.machine = Machine(columns, initial, final, sources, targets, weights)
-        self.changing_moves = np.flatnonzero(sources != targets)
-        self.is_mixed = np.arange(len(columns)) >= (self.labels if segments in (None, 1) else 0)
+    machine: Machine
+    changes: Array  # (states,)
+    is_mixed: Array  # (states,)
+    changing_moves: Array
 
-    def _add(
-        self,
-        labels: range | tuple[int, ...],
-        rate: float,
-        weight: float,
-        counts: int,
-        open_ended: bool,
-    ) -> None:
-        first, size = len(self._states), len(labels)
+    @staticmethod
+    def of(table: Array, segments: int | None, caution: float) -> "Accounts":
+        sets, shares = zip(*_label_sets(table), strict=True)
+        accounts = _accounts(tuple(map(len, sets)), shares, segments, caution)
+        columns = np.concatenate(sets)[accounts.machine.columns]
+        return accounts._replace(machine=accounts.machine._replace(columns=columns))
+
+
+@lru_cache(16)
+def _accounts(
+    sizes: tuple[int, ...], shares: tuple[float, ...], segments: int | None, caution: float
+) -> Accounts:
+    """Columns count through the sets of labels, the first of which has them all."""
+    states: list[tuple[int, int, float, float]] = []
+    moves: list[tuple[int, int, float]] = []
+
+    def add(labels: range, rate: float, weight: float, counts: int, open_ended: bool) -> None:
+        first, size = len(states), len(labels)
         for count, place in product(range(counts), range(size)):
-            state, is_last = len(self._states), count == counts - 1
+            state, is_last = len(states), count == counts - 1
             initial = weight - np.log(size) if count == 0 else -np.inf
-            self._states.append((labels[place], count, initial, 0 if is_last else -np.inf))
-            self._moves.append((state, state, np.log1p(-rate)))
+            states.append((labels[place], count, initial, 0 if is_last else -np.inf))
+            moves.append((state, state, np.log1p(-rate)))
             if open_ended or not is_last:
                 row = first + min(count + 1, counts - 1) * size
                 others = [other for other in range(size) if other != place] or [place]
-                self._moves += [(state, row + o, np.log(rate / len(others))) for o in others]
+                moves.extend((state, row + o, np.log(rate / len(others))) for o in others)
+
+    if segments in (None, 1):
+        add(range(sizes[0]), 0, caution, counts=1, open_ended=False)
+    unmixed = len(states)
+    sets = zip(starmap(range, pairwise(bounds_of(sizes))), shares, strict=True)
+    for (labels, share), rate in product(sets, _CHANGE_RATES):
+        if segments != 1 and (len(labels) > 1 or segments):
+            weight = np.log(share / len(_CHANGE_RATES))
+            add(labels, rate, weight, counts=segments or 2, open_ended=not segments)
+    columns, changes, initial, final = map(np.array, zip(*states, strict=True))
+    sources, targets, weights = map(np.array, zip(*moves, strict=True))
+    machine = Machine(columns, initial, final, sources, targets, weights)
+    is_mixed = np.arange(len(columns)) >= unmixed
+    return Accounts(machine, changes, is_mixed, np.flatnonzero(sources != targets))
 
 
 def _label_sets(table: Array) -> list[tuple[range | tuple[int, ...], float]]:
@@ -104,7 +117,7 @@ def _label_sets(table: Array) -> list[tuple[range | tuple[int, ...], float]]:
 
 def accounts_of(table: Array) -> tuple[float, float, float]:
     """Log weights, before any caution, of: a change of L1, one L1, and one L1 in one span."""
-    accounts = Accounts(table, None, caution=0)
+    accounts = Accounts.of(table, None, caution=0)
     endings = Lattice(table, accounts.machine).endings
     whole = table[-1, len(table) - 1] if len(table) <= table.shape[1] else [-np.inf]
     parts = (endings[accounts.is_mixed], endings[~accounts.is_mixed], whole - np.log(len(whole)))
@@ -141,10 +154,10 @@ def segment(table: Array, caution: Caution, segments: int | None = None) -> Segm
     if len(table) <= table.shape[1]:
         table = table.copy()
         table[-1, len(table) - 1] += caution.one_writer
-    accounts = Accounts(table, segments, caution.one_l1)
+    accounts = Accounts.of(table, segments, caution.one_l1)
     lattice = Lattice(table, accounts.machine)
     occupancy = lattice.occupancy()
-    by_label = np.eye(accounts.labels)[accounts.machine.columns]
+    by_label = np.eye(table.shape[2])[accounts.machine.columns]
     changes = lattice.moves(accounts.changing_moves)
     deciding = occupancy @ by_label
     if segments:

@@ -45,8 +45,7 @@ def span_tokens(texts: Texts) -> Array:
 
 def within_texts(texts: Texts) -> Array:
     """Which spans lie in one text."""
-    firsts = np.repeat(texts.text_bounds[:-1], texts.sentence_counts)
-    return np.arange(LONGEST) <= (np.arange(len(firsts)) - firsts)[:, None]
+    return np.arange(LONGEST) <= texts.sentence_places[:, None]
 
 
 def span_features(texts: Texts, l1_probabilities: Array) -> Iterator[Array]:
@@ -85,7 +84,9 @@ def span_features(texts: Texts, l1_probabilities: Array) -> Iterator[Array]:
     for habit in _habits(texts, rarity):
         yield _pair_mean(np.abs(habit[:, None] - habit[earlier]))
     roots = np.sqrt(l1_probabilities).astype(np.float32)
-    yield _pair_mean(np.column_stack([(roots * roots[back]).sum(axis=1) for back in earlier.T]))
+    padded = np.pad(roots, ((LONGEST - 1, 0), (0, 0)))
+    windows = np.lib.stride_tricks.sliding_window_view(padded, LONGEST, axis=0)[..., ::-1]
+    yield _pair_mean(np.einsum("sl,slb->sb", roots, windows).astype(float, order="C"))
 
     for ids in (content.ids, texts.word_ids, np.where(grammar, words, -1)):
         yield from _dirichlet_gains(texts, Items.alike(ids)).transpose(2, 0, 1)
@@ -179,10 +180,17 @@ def _along_spans(steps: Array) -> Array:
     return sums
 
 
+@compiled
 def _pair_mean(band: Array) -> Array:
     """Each sentence's mean value with the others in the span, summed and halved."""
-    steps = np.cumsum(band, axis=1, dtype=np.float64) - band[:, :1]
-    return _along_spans(steps) / np.maximum(np.arange(LONGEST), 1)
+    means, sums = np.zeros(band.shape), np.zeros((2, band.shape[1]))
+    for last in range(1, len(band)):
+        now, before, step = sums[last % 2], sums[1 - last % 2], 0.0
+        for back in range(1, min(band.shape[1], last + 1)):
+            step += band[last, back]
+            now[back] = before[back - 1] + step
+            means[last, back] = now[back] / back
+    return means
 
 
 def _dirichlet_gains(texts: Texts, items: Items) -> Array:

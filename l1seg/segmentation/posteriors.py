@@ -69,19 +69,40 @@ class Lattice:
         """The probability that one of the `chosen` moves is made just before each sentence."""
         _, _, _, sources, targets, weights = self.machine
         before, after = self._forward[1][:-1], self._backward[1][:-1]
-        total = np.zeros(len(before))
-        for moves in np.array_split(chosen, 1 + len(chosen) // 64):
-            logs = before[:, sources[moves]] + weights[moves] + after[:, targets[moves]]
-            total += np.exp(logs - self.log_total).sum(axis=1)
-        return total.clip(0, 1)
+        weights = weights[chosen] - self.log_total
+        return _move_totals(before, after, sources[chosen], targets[chosen], weights).clip(0, 1)
 
     def spans(self) -> Array:
         """The probability of each span in each state, shape (sentences, lengths, states)."""
-        size, longest, _ = self.table.shape
-        starts = np.arange(size)[:, None] - np.arange(longest)
-        before = np.where(starts[..., None] < 0, -np.inf, self._forward[0][starts.clip(0)])
-        after = self._backward[0][1:, None] - self.log_total
-        return np.exp(before + self.table[..., self.machine.columns] + after)
+        after = self._backward[0] - self.log_total
+        return _span_probabilities(self.table, self.machine.columns, self._forward[0], after)
+
+
+@compiled
+def _exp(log: float) -> float:
+    return math.exp(log) if log > _NEGLIGIBLE else 0.0
+
+
+@compiled
+def _move_totals(
+    before: Array, after: Array, sources: Array, targets: Array, weights: Array
+) -> Array:
+    totals = np.zeros(len(before))
+    for at in range(len(before)):
+        for move in range(len(sources)):
+            totals[at] += _exp(before[at, sources[move]] + weights[move] + after[at, targets[move]])
+    return totals
+
+
+@compiled
+def _span_probabilities(table: Array, columns: Array, before: Array, after: Array) -> Array:
+    spans = np.zeros((table.shape[0], table.shape[1], len(columns)))
+    for last in range(len(table)):
+        for s, column in enumerate(columns):
+            for back in range(min(table.shape[1], last + 1)):
+                log = before[last - back, s] + table[last, back, column] + after[last + 1, s]
+                spans[last, back, s] = _exp(log)
+    return spans
 
 
 @compiled
@@ -97,23 +118,28 @@ def _sweep(
     size, longest, states = table.shape[0], table.shape[1], len(columns)
     entered, left = np.full((size + 1, states), -np.inf), np.full((size + 1, states), -np.inf)
     entered[0] = initial
-    terms = np.empty(longest)
+    terms, totals = np.empty(longest), np.empty(states)
     for done in range(1, size + 1):
         reach = min(longest, done)
         for s in range(states):
-            high = -np.inf
+            high, column = -np.inf, np.uint64(columns[s])
             for back in range(reach):
-                last = size - done + back if backwards else done - 1
-                terms[back] = entered[done - 1 - back, s] + table[last, back, columns[s]]
-                high = max(high, terms[back])
+                last = np.uint64(size - done + back if backwards else done - 1)
+                terms[back] = entered[np.uint64(done - 1 - back), s] + table[last, back, column]
+                high = terms[back] if terms[back] > high else high
             total = 0.0
             for back in range(reach):
-                if terms[back] > high + _NEGLIGIBLE:
-                    total += math.exp(terms[back] - high)
+                total += _exp(terms[back] - high)
             if total > 0:
                 left[done, s] = high + math.log(total)
-        for move in range(len(sources) if done < size else 0):
-            entered[done, targets[move]] = np.logaddexp(
-                entered[done, targets[move]], left[done, sources[move]] + weights[move]
-            )
+        if done < size:
+            highs, totals[:] = entered[done], 0
+            for move in range(len(sources)):
+                term = left[done, sources[move]] + weights[move]
+                highs[targets[move]] = max(highs[targets[move]], term)
+            for move in range(len(sources)):
+                term = left[done, sources[move]] + weights[move]
+                totals[targets[move]] += _exp(term - highs[targets[move]])
+            for s in range(states):
+                highs[s] += math.log(totals[s]) if totals[s] > 0 else 0
     return entered, left

@@ -73,7 +73,7 @@ def run_fold(work: Work, job: tuple[int, bool]) -> pa.Table:
 def _judge(
     model: Model, corpus: Catalogue, composites: Composites, texts: Texts, with_baselines: bool
 ) -> Iterator[list[dict[str, Any]]]:
-    scores = model.identifier.linear.span_scores(Features(texts), texts.sentence_bounds, LONGEST)
+    scores = model.identifier.linear.span_scores(Features(texts), LONGEST)
     table = model.span_table(texts, scores, list(range(len(model.labels))))
     classes = composites.per_sentence(corpus.classes)
     as_corpus = np.array([corpus.labels.index(label) for label in model.labels])

@@ -1,8 +1,10 @@
 """Penn tags, and the finer CLAWS2-like tags derived from a Penn tag and its word."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from l1seg.arrays import Array, encode
+from l1seg.arrays import Array, encode, numbered
 from l1seg.options import Tagset
 from l1seg.tagging.texts import Texts
 
@@ -64,24 +66,34 @@ def _parse(rules: str) -> dict[tuple[str, str], str]:
 
 
 _CLAWS2 = _parse(_RULES)
+_LISTED = {word: i for i, word in enumerate(sorted({word for _, word in _CLAWS2}))}  # 0: any other
 
 
 def claws2_like(penn: str, word: str) -> str:
     return _CLAWS2.get((penn, word.lower())) or _CLAWS2.get((penn, ""), penn)
 
 
+@lru_cache(1000)
+def _choices(penn: str) -> tuple[list[str], Array]:
+    """The tags that a Penn tag can become, and each listed word's choice."""
+    return encode(claws2_like(penn, word) for word in _LISTED)
+
+
+def _claws2_table(penn: list[str]) -> tuple[list[str], Array]:
+    """Tag names, starting with the given ones, and a table (Penn tags, listed words) into them."""
+    numbers = {name: number for number, name in enumerate(penn)}
+    rows = [numbered(numbers, names)[chosen] for names, chosen in map(_choices, penn)]
+    return list(numbers), np.array(rows, np.min_scalar_type(len(numbers))).reshape(-1, len(_LISTED))
+
+
 def tags_in(texts: Texts, tagset: Tagset) -> tuple[list[str], Array]:
     """Tag names and each token's index into them. Tags of another tag set stay as given."""
     if tagset == "penn":
         return texts.tag_names, texts.tags
-    listed = sorted({word for _, word in _CLAWS2})  # "" first, for every other word
-    index = {word: i for i, word in enumerate(listed)}
-    grid = (claws2_like(tag, word) for tag in texts.tag_names for word in listed)
-    names, ids = encode([*texts.tag_names, *grid])
-    given, derived = ids[: len(texts.tag_names)], ids[len(texts.tag_names) :]
-    words = texts.per_token(lambda word: index.get(word.lower(), 0), np.int32)
-    tags = derived.reshape(-1, len(listed))[texts.tags, words]
+    names, derived = _claws2_table(texts.tag_names)
+    words = texts.per_token(lambda word: _LISTED.get(word.lower(), 0), np.int16)
+    tags = derived[texts.tags, words]
     if not texts.is_penn.all():
         is_penn = np.repeat(texts.is_penn, np.diff(texts.token_bounds))
-        tags = np.where(is_penn, tags, given[texts.tags])
+        tags = np.where(is_penn, tags, texts.tags)
     return names, tags

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from l1seg.arrays import Array, bounds_of, encode, row_of, row_sums, take_rows
+from l1seg.arrays import Array, bounds_of, encode, numbered, ranges, row_of, row_sums, take_rows
 from l1seg.tagging.typography import fold
 
 COLUMNS = ["tagset", "tokens", "tags", "token_starts", "token_ends", "sentence_starts"]
@@ -68,8 +68,8 @@ class Texts:
         tokens, tags, starts, ends, lengths, counts, is_penn = (array("i") for _ in range(7))
         for piece in pieces:
             for column, values in (
-                (tokens, _numbers(types, piece.types)[piece.tokens]),
-                (tags, _numbers(tag_names, piece.tag_names)[piece.tags]),
+                (tokens, numbered(types, piece.types)[piece.tokens]),
+                (tags, numbered(tag_names, piece.tag_names)[piece.tags]),
                 (starts, piece.starts),
                 (ends, piece.ends),
                 (lengths, piece.sentence_lengths),
@@ -112,6 +112,11 @@ class Texts:
     @cached_property
     def sentence_counts(self) -> Array:
         return np.diff(self.text_bounds)
+
+    @cached_property
+    def sentence_places(self) -> Array:
+        """How many sentences come before each in its text."""
+        return ranges(0 * self.sentence_counts, self.sentence_counts)
 
     @cached_property
     def is_word(self) -> Array:
@@ -178,7 +183,3 @@ class Texts:
 
 def _tag_type(names: int) -> type:
     return np.int16 if names < 2**15 else np.int32
-
-
-def _numbers(numbered: dict[str, int], names: list[str]) -> Array:
-    return np.array([numbered.setdefault(name, len(numbered)) for name in names], np.int32)
