@@ -1,5 +1,7 @@
 """The command line: options in, the public function called, results out."""
 
+import atexit
+import gc
 import inspect
 import logging
 import os
@@ -259,6 +261,9 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     for pool in ("OMP", "OPENBLAS", "MKL"):  # unused, and slow to start on a large machine
         os.environ.setdefault(f"{pool}_NUM_THREADS", "1")
+    # Importing makes many objects and no garbage; collecting would add a third to a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # A cluster failure gets one line of ours, not Dask's tracebacks.
     os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
     logging.getLogger("distributed.client").disabled = True

@@ -1,6 +1,7 @@
 """The one way hot loops are compiled: cached on disk, so only the first run waits."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -9,4 +10,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(function: Function) -> Function:
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    kernel = numba.njit(nogil=True, error_model="numpy")(function)
+    # numba tries the install, then the user's cache folder. With neither writable, each run waits.
+    with suppress(RuntimeError):
+        kernel.enable_caching()
+    return cast(Function, kernel)

@@ -108,11 +108,11 @@ def test_em_learns_a_weak_prior_for_compact_segments():
 
 
 def test_the_heavier_of_overlapping_ngrams_wins():
-    grams = TagGrams(["a", "b", "c"], np.array([0, 1, 2, 0, -1]))
-    rankings = ({"a": 1.0, "c": 0.1}, {"b": 2.0, "c": 0.5})
-    kept = discriminative(grams, 2, rankings, "keep")
+    grams = TagGrams.from_tags(["a", "b", "c"], np.array([0, 1, 2, 0, 1]), np.array([0, 5]), 2)
+    rankings = ({"a b": 1.0, "c a": 0.1, "a x": 3.0}, {"b c": 2.0, "c a": 0.5})
+    kept = discriminative(grams, rankings, "keep")
     assert kept.groups[kept.ids[:4]].tolist() == [0, 1, 1, 0]
-    resolved = discriminative(grams, 2, rankings, "resolve")
+    resolved = discriminative(grams, rankings, "resolve")
     assert (resolved.ids >= 0).tolist() == [False, True, False, True, False]
 
 

@@ -78,7 +78,8 @@ def experiment(
     with runner_for(common) as runner:
         prepare(runner, reader, effort=300)
         runner.will_write(folder)
-        catalogue, texts, fingerprint, unread = load(runner, reader, settings)
+        # Only auto looks at the spaces between tokens.
+        catalogue, texts, fingerprint, unread = load(runner, reader, settings, "auto" in studies)
         catalogue = catalogue.one_against_the_rest(native) if native else catalogue
         setup = Setup(catalogue, protocol, segments, trims, tuple(pair), seed)
         setup.check()

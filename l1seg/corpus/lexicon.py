@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 
 LEXICON = Path(__file__).parents[1] / "data/lexicon.txt"
+UNLISTED_RANK = 30_000
 
 
 @cache

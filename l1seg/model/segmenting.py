@@ -161,11 +161,11 @@ class Segmenting:
             return Items.alike(texts.tokens) if is_raw else stems(texts)
         grams = TagGrams.of(texts, self.tagset, self.ngram)
         if self.method == "l1seg":
-            return Items.alike(grams.ids)
+            return Items.alike(grams.numbered()[1])
         assert self.model
         rankings = self.model.rankings[f"{self.tagset}-{self.ngram}"]
         first, second = (rankings[label] for label in self.labels)
-        return discriminative(grams, self.ngram, (first, second), self.overlap)
+        return discriminative(grams, (first, second), self.overlap)
 
     def _paper(self, texts: Texts, counts: list[Any], is_raw: bool) -> Iterator[Cut]:
         every_text = self._items(texts, is_raw).bags(texts.sentence_bounds, texts.text_bounds)

@@ -12,7 +12,7 @@ from l1seg.errors import InputError
 from l1seg.evaluation.composites import Composites, Recipe, different_writers, pools
 from l1seg.model.catalogue import Catalogue
 from l1seg.model.model import Model
-from l1seg.nli.discriminative import Ranking, TagGrams, rank
+from l1seg.nli.discriminative import Ranking, rank
 from l1seg.nli.features import Features
 from l1seg.nli.identifier import HeldOut, Identifier, hold_out
 from l1seg.nli.linear import LinearModel
@@ -106,8 +106,7 @@ class Training:
 
     def rank(self, tagset: Tagset, order: int) -> list[Ranking]:
         texts, classes = self.passages.texts, self.passages.classes
-        grams = TagGrams.of(texts, tagset, order)
-        return rank(grams.counts(texts.token_bounds), grams.names, classes, classes.max() + 1)
+        return rank(texts, np.arange(len(texts)), classes, classes.max() + 1, tagset, order)
 
 
 def passages_of(catalogue: Catalogue, texts: Texts) -> Passages:

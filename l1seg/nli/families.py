@@ -42,8 +42,8 @@ class Family:
 
     def symbols(self, texts: Texts) -> Symbols:
         if self.name == "P":
-            return Symbols(texts.tag_names, texts.tags, texts.sentence_bounds)
-        words = [word.lower() for word in texts.words] if self.lowercase else texts.words
+            return Symbols(texts.tag_names, texts.tags.astype(np.int32), texts.sentence_bounds)
+        words = texts.lowered if self.lowercase else texts.words
         if self.name == "C":
             names, letters = encode("".join(f"{word} " for word in words))
             positions, bounds = take_rows(bounds_of([len(w) + 1 for w in words]), texts.tokens)

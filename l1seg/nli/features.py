@@ -43,11 +43,11 @@ class Features:
     def __init__(self, texts: Texts) -> None:
         self.texts = texts
         grammar = np.where(
-            texts.per_token(is_grammar, bool),
+            is_grammar(texts),
             texts.tokens,
             texts.tags.astype(np.int32) + len(texts.words),
         )
-        lower = [word.lower() for word in texts.words]
+        lower = texts.lowered
         streams = {
             "word": (lower, texts.tokens),
             "cased": (texts.words, texts.tokens),

@@ -8,7 +8,7 @@ import pyarrow as pa
 import Stemmer
 
 from l1seg.arrays import Array, bounds_of, hash_strings, ranges
-from l1seg.corpus.lexicon import word_ranks
+from l1seg.corpus.lexicon import UNLISTED_RANK, word_ranks
 from l1seg.model.screening import Screening
 from l1seg.patchwriting.exclusions import Exclusion, exclusions
 from l1seg.patchwriting.style import StyleHints
@@ -18,7 +18,6 @@ from l1seg.tagging.typography import has_lookalike
 Role = Literal["source", "template", "archive", "submission"]
 
 _FEWEST_WORDS = 10
-_UNLISTED_RANK = 30_000
 _SPANS = [("start", pa.int32()), ("end", pa.int32())]
 SCHEMA = pa.schema(
     [
@@ -52,9 +51,9 @@ class Preparing:
         kept = texts.is_word & np.repeat(is_judged, np.diff(texts.token_bounds))
         bounds = bounds_of(kept)[texts.token_bounds].astype(np.int32)
 
-        lower, ranks = [word.lower() for word in texts.words], word_ranks()
+        lower, ranks = texts.lowered, word_ranks()
         stems = hash_strings(Stemmer.Stemmer("english", 0).stemWords(lower)).astype(np.uint32)
-        rarity = np.log([ranks.get(word, _UNLISTED_RANK) for word in lower])
+        rarity = np.log([ranks.get(word, UNLISTED_RANK) for word in lower])
         weights = np.rint(35 + 10 * rarity).astype(np.uint8)[texts.tokens] * ~is_excluded
         forms = hash_strings(lower).astype(np.uint16)
         words = (stems[texts.tokens], forms[texts.tokens], weights, texts.starts, texts.ends)

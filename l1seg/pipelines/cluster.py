@@ -25,6 +25,11 @@ _LOCAL_CONFIG = {
     "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.limit": "1h",  # compiled loops keep the event loop waiting
+    # Looking after itself would otherwise cost each process a few percent of a core.
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "5s",
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.worker.memory.monitor-interval": "500ms",
     "distributed.admin.large-graph-warning-threshold": "1GB",
     # Workers hold no results that could be spilled, so pausing one would be for ever.
     "distributed.worker.memory.target": False,

@@ -40,7 +40,7 @@ def _list_batch(settings: TagSettings, batch: Batch) -> tuple[Part, pa.Table, by
     return part, entries, texts.digest(repr(entries.to_pydict()))
 
 
-def _join(parts: Iterable[Part], kept: Array) -> Texts:
+def _join(parts: Iterable[Part], kept: Array, with_offsets: bool) -> Texts:
     def pieces() -> Iterable[Texts]:
         done = 0
         for part in parts:
@@ -49,10 +49,12 @@ def _join(parts: Iterable[Part], kept: Array) -> Texts:
             done += len(table)
             yield Texts.from_table(table if own.all() else table.filter(own))
 
-    return Texts.join(pieces())
+    return Texts.join(pieces(), with_offsets)
 
 
-def load(runner: Runner, reader: Reader, settings: TagSettings) -> Loaded:
+def load(
+    runner: Runner, reader: Reader, settings: TagSettings, with_offsets: bool = True
+) -> Loaded:
     feed, tally, digest, entries = runner.feed(), Tally(), hashlib.sha256(), []
     batches = reader.batches(runner)
     for part, own, key in over_batches(
@@ -65,4 +67,6 @@ def load(runner: Runner, reader: Reader, settings: TagSettings) -> Loaded:
     tally.close()
     catalogue, kept = Catalogue.from_entries(pa.concat_tables(entries), settings.tokens == "raw")
     digest.update(kept.tobytes())
-    return Loaded(catalogue, Later(_join, feed, kept), digest.hexdigest(), tally.unjudged)
+    return Loaded(
+        catalogue, Later(_join, feed, kept, with_offsets), digest.hexdigest(), tally.unjudged
+    )

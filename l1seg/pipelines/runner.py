@@ -221,4 +221,6 @@ def _partition(task: Task) -> list[Done]:
 
 
 def _run_here(task: Task) -> Any:
-    return _bag([task]).compute(scheduler="synchronous", optimize_graph=False)[0].unwrap()
+    bag = _bag([task])
+    (done,) = dask.get(bag.dask, (bag.name, 0))  # `compute` would import distributed
+    return done.unwrap()

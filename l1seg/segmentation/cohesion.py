@@ -6,11 +6,11 @@ Tables have shape (sentences, LONGEST): `[last, d]` is the span from `last - d` 
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
 from l1seg.arrays import Array, encode, row_of, row_sums
 from l1seg.compiled import compiled
-from l1seg.corpus.lexicon import word_ranks
+from l1seg.corpus.lexicon import UNLISTED_RANK, word_ranks
 from l1seg.segmentation.items import Items, stems
 from l1seg.segmentation.scores import Bags, Dirichlet
 from l1seg.tagging.english import is_grammar
@@ -22,7 +22,7 @@ LONGEST = 50
 _PRIORS = np.array([0.2, 1.5])
 _STRIDE = 100  # the Dirichlet's vocabulary is that of a window, so a novel scores like an essay
 _CUE_WORDS = 400
-_UNLISTED_RANK = 30_000
+_MARK_RANK = 3
 _PERSONS = {
     word: person
     for person, words in enumerate(
@@ -55,10 +55,10 @@ def span_features(texts: Texts, l1_probabilities: Array) -> Iterator[Array]:
     for shape in (np.ones(1), tokens, tokens**2, lengths, lengths**2):
         yield np.broadcast_to(shape, (sentences, LONGEST))
 
-    ranks = word_ranks()
-    rarity = np.log1p(texts.per_token(lambda word: _rank(word, ranks), float) / 3)
-    grammar = texts.per_token(is_grammar, bool)
-    words = encode(word.lower() for word in texts.words)[1][texts.tokens].astype(np.int64)
+    ranks = np.where(texts.is_mark, _MARK_RANK, texts.look_up(word_ranks(), UNLISTED_RANK, float))
+    rarity = np.log1p(ranks / 3)
+    grammar = is_grammar(texts)
+    words = encode(texts.lowered)[1][texts.tokens].astype(np.int64)
     content, frames = stems(texts), np.where(grammar, words + len(texts.tag_names), texts.tags)
     for ids, weights in (
         (content.ids, rarity * (content.ids >= 0)),
@@ -70,7 +70,7 @@ def span_features(texts: Texts, l1_probabilities: Array) -> Iterator[Array]:
         yield _pair_mean(np.sqrt(similarity))
         yield _along_spans(np.maximum.accumulate(similarity, axis=1))
 
-    person = texts.per_token(lambda word: _PERSONS.get(word.lower(), 0), int)
+    person = texts.look_up(_PERSONS, 0, int)
     tense = np.array([_TENSES.get(tag, 0) for tag in texts.tag_names], int)[texts.tags]
     for ids, weights in (
         (_pairs(texts, frames), np.ones(len(frames))),
@@ -94,21 +94,14 @@ def span_features(texts: Texts, l1_probabilities: Array) -> Iterator[Array]:
 
 def cue_features(texts: Texts) -> csr_array:
     """Shape (sentences, cues): the common words in each sentence, and the one that opens it."""
-    ranks = word_ranks()
-    cues = texts.per_token(lambda word: min(ranks.get(word.lower(), 0), _CUE_WORDS), np.int32)
-    size = len(texts.sentence_lengths)
-    held = csr_array(
-        (np.ones(len(cues)), cues.copy(), texts.sentence_bounds.copy()), (size, _CUE_WORDS + 1)
-    )
+    cues = np.minimum(texts.look_up(word_ranks(), 0, np.int32), _CUE_WORDS)
+    firsts, bounds = texts.sentence_bounds[:-1], texts.sentence_bounds
+    columns = np.insert(cues, firsts, cues[firsts] + _CUE_WORDS + 1)
+    shape = len(firsts), 2 * (_CUE_WORDS + 1)
+    held = csr_array((np.ones(len(columns)), columns, bounds + np.arange(len(bounds))), shape)
     held.sum_duplicates()
     held.data[:] = 1
-    firsts = cues[texts.sentence_bounds[:-1]]
-    opening = csr_array((np.ones(size), firsts, np.arange(size + 1)), held.shape)
-    return hstack([held, opening], format="csr")
-
-
-def _rank(word: str, ranks: dict[str, int]) -> int:
-    return ranks.get(word.lower(), _UNLISTED_RANK) if word[:1].isalnum() else 3
+    return held
 
 
 def _following(texts: Texts, values: Array) -> Array:
@@ -129,10 +122,10 @@ def _habits(texts: Texts, rarity: Array) -> Iterator[Array]:
 
     spaced = texts.starts != np.roll(texts.ends, 1)
     spaced[texts.sentence_bounds[:-1]] = False
-    loose_mark = spaced & texts.per_token({",", ".", "?", "!"}.__contains__, bool)
+    loose_mark = spaced & texts.is_among({",", ".", "?", "!"})
     yield np.log(texts.sentence_lengths)
     yield rate(rarity)
-    yield np.sqrt(rate(texts.per_token(",".__eq__, bool)))
+    yield np.sqrt(rate(texts.is_among({","})))
     yield np.sqrt(rate(texts.per_token(lambda word: "'" in word, bool)))
     yield np.sign(rate(loose_mark))
     yield texts.per_token(lambda word: word[:1].islower(), float)[texts.sentence_bounds[:-1]]

@@ -34,26 +34,31 @@ class Items(NamedTuple):
 
 def stems(texts: Texts) -> Items:
     """Lower-cased Porter stems, less stop words and punctuation, as BayesSeg prepares text."""
+    return Items.alike(stem_ids(texts)[texts.tokens])
+
+
+def stem_ids(texts: Texts) -> Array:
+    """For each distinct word; -1 if it does not count."""
     from spacy.lang.en.stop_words import STOP_WORDS  # a client that only waits needs no spaCy
 
-    words = [word.lower() for word in texts.words]
+    words = texts.lowered
     _, ids = encode(Stemmer.Stemmer("porter", 0).stemWords(words))
     ids[[word in STOP_WORDS or not any(map(str.isalnum, word)) for word in words]] = -1
-    return Items.alike(ids[texts.tokens])
+    return ids
 
 
-def discriminative(
-    grams: TagGrams, order: int, rankings: tuple[Ranking, Ranking], overlap: Overlap
-) -> Items:
+def discriminative(grams: TagGrams, rankings: tuple[Ranking, Ranking], overlap: Overlap) -> Items:
     """The n-grams on two L1s' lists. One that is on both goes to the L1 that weighs it more."""
     first, second = rankings
-    listed = {name: i for i, name in enumerate(first | second)}
+    listed = first | second
     weights = np.array([[ranking.get(name, 0) for ranking in rankings] for name in listed])
     weights = weights.reshape(-1, 2)
-    ids = np.array([*(listed.get(name, -1) for name in grams.names), -1], np.int32)[grams.ids]
+    ids = grams.find(listed).copy()
     if overlap == "resolve":
         at = np.flatnonzero(ids >= 0)
-        _drop_overlapped(ids, at[np.argsort(-weights.max(axis=1)[ids[at]], kind="stable")], order)
+        _drop_overlapped(
+            ids, at[np.argsort(-weights.max(axis=1)[ids[at]], kind="stable")], grams.order
+        )
     return Items(ids, weights.argmax(axis=1).astype(np.int8))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,13 +15,15 @@ from l1seg.evaluation.composites import Composites
 from l1seg.evaluation.metrics import window_errors, window_size
 from l1seg.nli.discriminative import Ranking, TagGrams, rank
 from l1seg.options import Overlap, Tagset
-from l1seg.segmentation.items import Items, discriminative, stems
+from l1seg.segmentation.items import Items, discriminative, stem_ids
 from l1seg.segmentation.priors import Priors
 from l1seg.segmentation.scores import Bags
 from l1seg.studies.setup import Dataset, Setup
+from l1seg.tagging.tagsets import tags_in
 from l1seg.tagging.texts import Texts
 
 GRIDS = {"symmetric": grids.SYMMETRIC, "pairs": grids.PAIRS, "fine": grids.FINE_PAIRS}
+_AT_ONCE = 200  # composites
 
 
 class Variant(NamedTuple):
@@ -55,29 +58,21 @@ class Document(NamedTuple):
 
 @dataclass
 class PaperWork:
-    """Shared with each worker once. N-grams are found on first use and then kept."""
+    """Composites are made a few at a time, so memory hardly grows beyond the texts themselves."""
 
     setup: Setup
     texts: Texts
     rankings: dict[tuple[Tagset, int, int], list[Ranking]] = field(default_factory=dict)
-    _grams: dict[tuple[Tagset, int], TagGrams] = field(default_factory=dict)
-    _stems: Items | None = None
+    _tags: dict[Tagset, tuple[list[str], Array]] = field(default_factory=dict)
 
     def with_rankings(self, rankings: dict[tuple[Tagset, int, int], list[Ranking]]) -> "PaperWork":
         return replace(self, rankings=rankings)
-
-    def grams(self, tagset: Tagset, order: int) -> TagGrams:
-        if (tagset, order) not in self._grams:
-            self._grams[tagset, order] = TagGrams.of(self.texts, tagset, order)
-        return self._grams[tagset, order]
 
     def rank(self, job: tuple[Tagset, int, int]) -> pa.Table:
         """Each L1's n-grams, from one fold's training texts."""
         tagset, order, fold = job
         corpus, train = self.setup.corpus, self.setup.folds[fold].train
-        grams = self.grams(tagset, order)
-        counts = grams.counts(self.texts.token_bounds)[train]
-        rankings = rank(counts, grams.names, corpus.classes[train], len(corpus.labels))
+        rankings = rank(self.texts, train, corpus.classes, len(corpus.labels), tagset, order)
         return pa.table(
             {"ngrams": [[*r] for r in rankings], "weights": [[*r.values()] for r in rankings]}
         )
@@ -116,42 +111,49 @@ class PaperWork:
     def marks(self, job: tuple[Variant, tuple[int, ...], int, int]) -> pa.Table:
         """For each token in an essay's sentences, the L1s whose n-grams cover it, as bits."""
         variant, pair, fold, essay = job
-        bounds = self.texts.sentence_bounds[self.texts.text_bounds[essay] :]
-        bounds = bounds[: self.texts.sentence_counts[essay] + 1]
-        ids, groups = self._items(variant, pair, fold, np.arange(bounds[0], bounds[-1]))
+        sentences = np.arange(*self.texts.text_bounds[essay : essay + 2])
+        (ids, groups), bounds = self._items(variant, pair, fold, sentences)
         marks = np.zeros(len(ids), np.int8)
         for at in np.flatnonzero(ids >= 0):
             marks[at : at + variant.order] |= 1 + groups[ids[at]]
-        return pa.table({"marks": np.split(marks, bounds[1:-1] - bounds[0])})
+        return pa.table({"marks": np.split(marks, bounds[1:-1])})
 
-    def _items(self, variant: Variant, pair: tuple[int, ...], fold: int, tokens: Array) -> Items:
-        """What `variant` counts at these tokens of the corpus."""
+    @cached_property
+    def _stem_ids(self) -> Array:
+        return stem_ids(self.texts)
+
+    def _items(
+        self, variant: Variant, pair: tuple[int, ...], fold: int, sentences: Array
+    ) -> tuple[Items, Array]:
+        """What `variant` counts in these sentences of the corpus, and their bounds."""
+        tokens, bounds = take_rows(self.texts.sentence_bounds, sentences)
         if variant.tagset is None:
-            self._stems = self._stems or stems(self.texts)
-            return Items.alike(self._stems.ids[tokens])
-        names, ids = self.grams(variant.tagset, variant.order)
+            return Items.alike(self._stem_ids[self.texts.tokens[tokens]]), bounds
+        if variant.tagset not in self._tags:
+            self._tags[variant.tagset] = tags_in(self.texts, variant.tagset)
+        names, tags = self._tags[variant.tagset]
+        grams = TagGrams.from_tags(names, tags[tokens], bounds, variant.order)
         if variant.overlap is None:
-            return Items.alike(ids[tokens])
+            return Items.alike(grams.numbered()[1]), bounds
         rankings = self.rankings[variant.tagset, variant.order, fold]
-        lists = (rankings[pair[0]], rankings[pair[1]])
-        return discriminative(TagGrams(names, ids[tokens]), variant.order, lists, variant.overlap)
+        return discriminative(
+            grams, (rankings[pair[0]], rankings[pair[1]]), variant.overlap
+        ), bounds
 
     def _documents(self, variant: Variant, dataset: Dataset, fold: int) -> Iterator[Document]:
-        corpus, recipes = self.setup.corpus, self.setup.recipes(dataset, fold)
-        if not recipes:
-            return
-        composites = Composites.plan(self.texts, recipes, dataset.trimmed)
-        tokens, bounds = take_rows(self.texts.sentence_bounds, composites.sentences)
-        every_bags = self._items(variant, dataset.l1s, fold, tokens).bags(
-            bounds, composites.text_bounds
-        )
-        clusters = self.setup.clusters(composites.recipes).tolist()
-        for bags, truth, recipe, cluster in zip(
-            every_bags, composites.boundaries(), composites.recipes, clusters, strict=True
-        ):
-            if corpus.classes[recipe[0]] != dataset.l1s[0]:  # the paper is told the first L1
-                bags = bags._replace(groups=1 - bags.groups)
-            yield Document(bags, truth, cluster)
+        classes, every_recipe = self.setup.corpus.classes, self.setup.recipes(dataset, fold)
+        for first in range(0, len(every_recipe), _AT_ONCE):
+            recipes = every_recipe[first : first + _AT_ONCE]
+            composites = Composites.plan(self.texts, recipes, dataset.trimmed)
+            items, bounds = self._items(variant, dataset.l1s, fold, composites.sentences)
+            every_bags = items.bags(bounds, composites.text_bounds)
+            clusters = self.setup.clusters(recipes).tolist()
+            for bags, truth, recipe, cluster in zip(
+                every_bags, composites.boundaries(), recipes, clusters, strict=True
+            ):
+                if classes[recipe[0]] != dataset.l1s[0]:  # the paper is told the first L1
+                    bags = bags._replace(groups=1 - bags.groups)
+                yield Document(bags, truth, cluster)
 
 
 _SCORED = pa.schema(

@@ -12,8 +12,8 @@ _SHORTEST = 3  # tokens
 
 def split_clauses(texts: Texts) -> Texts:
     """Cut after commas, colons and dashes, and before words that open a clause."""
-    after_mark = np.roll(texts.per_token({",", ";", ":", "--"}.__contains__, bool), 1)
-    opens = texts.per_token(lambda word: word.lower() in _OPENERS, bool)
+    after_mark = np.roll(texts.is_among({",", ";", ":", "--"}), 1)
+    opens = texts.is_among(_OPENERS)
     before_subject = np.roll(texts.has_tag({"PRP", "EX"}.__contains__), -1)
     candidates = np.flatnonzero(after_mark | opens | (texts.has_tag("CC".__eq__) & before_subject))
     following = np.searchsorted(texts.sentence_bounds, candidates, side="right")

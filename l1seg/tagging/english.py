@@ -32,36 +32,35 @@ FUNCTION_WORDS = frozenset(
 _SHARED = frozenset(
     "a am an as be by do for had her i in is like me no of on per so to was we".split()
 )
+_SIGNS = FUNCTION_WORDS - _SHARED
 _LEAST_KNOWN = 0.6
 _LEAST_FUNCTION = 0.12
 
 
 def is_english(texts: Texts) -> Array:
     """True where most words are English ones, or English grammar holds the rest together."""
-    known = word_ranks()
 
     def count(mask: Array) -> Array:
         return row_sums(mask, texts.token_bounds)
 
     words = count(texts.per_token(lambda word: word[:1].isalpha(), bool))
-    listed = count(texts.per_token(lambda word: word.lower() in known, bool))
-    signs = FUNCTION_WORDS - _SHARED
-    function = count(texts.per_token(lambda word: word.lower() in signs, bool))
+    listed = count(texts.is_among(word_ranks()))
+    function = count(texts.is_among(_SIGNS))
     # Scripts written without spaces make few, long tokens.
     foreign_letters = count(texts.per_token(lambda word: len(word) * (word[:1] > "\u036f"), int))
     english = (listed >= _LEAST_KNOWN * words) | (function >= _LEAST_FUNCTION * words)
     return english & (2 * foreign_letters <= count(texts.ends - texts.starts))
 
 
-def is_grammar(word: str) -> bool:
-    """Function words and punctuation."""
-    return word.lower() in FUNCTION_WORDS or not word[:1].isalnum()
+def is_grammar(texts: Texts) -> Array:
+    """Whether each token is a function word or punctuation."""
+    return texts.is_among(FUNCTION_WORDS) | texts.is_mark
 
 
 def mask_content(texts: Texts) -> Texts:
     """The same texts with each content word replaced by its tag: "Seoul" is no grammar."""
     words = [*texts.words, *texts.tag_names]
     masks = texts.tags.astype("int32") + len(texts.words)
-    tokens = np.where(texts.per_token(is_grammar, bool), texts.tokens, masks)
+    tokens = np.where(is_grammar(texts), texts.tokens, masks)
     masked = replace(texts, types=words, words=words, tokens=tokens)
     return masked.take(np.arange(len(texts)))  # drops the words no longer used

@@ -91,7 +91,7 @@ def tags_in(texts: Texts, tagset: Tagset) -> tuple[list[str], Array]:
     if tagset == "penn":
         return texts.tag_names, texts.tags
     names, derived = _claws2_table(texts.tag_names)
-    words = texts.per_token(lambda word: _LISTED.get(word.lower(), 0), np.int16)
+    words = texts.look_up(_LISTED, 0, np.int16)
     tags = derived[texts.tags, words]
     if not texts.is_penn.all():
         is_penn = np.repeat(texts.is_penn, np.diff(texts.token_bounds))

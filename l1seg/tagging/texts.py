@@ -2,9 +2,10 @@
 
 import hashlib
 from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from l1seg.arrays import Array, bounds_of, encode, numbered, ranges, row_of, row_sums, take_rows
+from l1seg.errors import InputError
 from l1seg.tagging.typography import fold
 
+_MOST_TAGS = 60_000
 COLUMNS = ["tagset", "tokens", "tags", "token_starts", "token_ends", "sentence_starts"]
 """Those of a tagged corpus that `Texts` are made from."""
 
@@ -61,33 +64,38 @@ class Texts:
         )
 
     @classmethod
-    def join(cls, pieces: Iterable["Texts"]) -> "Texts":
-        """One piece after another, holding only one at a time besides the result."""
+    def join(cls, pieces: Iterable["Texts"], with_offsets: bool = True) -> "Texts":
+        """One piece after another, holding only one at a time besides the result.
+
+        Offsets take most of the memory; without them, all are zero.
+        """
         types: dict[str, int] = {}
         tag_names: dict[str, int] = {}
-        tokens, tags, starts, ends, lengths, counts, is_penn = (array("i") for _ in range(7))
+        tokens, starts, ends, lengths, counts = (array("i") for _ in range(5))
+        tags, is_penn = array("H"), array("B")
         for piece in pieces:
+            offsets = [(starts, piece.starts), (ends, piece.ends)] if with_offsets else []
             for column, values in (
                 (tokens, numbered(types, piece.types)[piece.tokens]),
                 (tags, numbered(tag_names, piece.tag_names)[piece.tags]),
-                (starts, piece.starts),
-                (ends, piece.ends),
                 (lengths, piece.sentence_lengths),
                 (counts, piece.sentence_counts),
                 (is_penn, piece.is_penn),
+                *offsets,
             ):
-                column.frombytes(values.astype(np.int32).tobytes())
+                column.frombytes(values.astype(column.typecode).tobytes())
+        zeros = np.broadcast_to(np.int32(0), len(tokens))
         return cls(
-            list(types),
-            [fold(token) for token in types],
-            list(tag_names),
-            np.asarray(tokens),
-            np.asarray(tags, _tag_type(len(tag_names))),
-            np.asarray(starts),
-            np.asarray(ends),
-            bounds_of(lengths),
-            bounds_of(counts),
-            np.asarray(is_penn, bool),
+            types=list(types),
+            words=[fold(token) for token in types],
+            tag_names=list(tag_names),
+            tokens=np.asarray(tokens),
+            tags=np.asarray(tags, _tag_type(len(tag_names))),
+            starts=np.asarray(starts) if with_offsets else zeros,
+            ends=np.asarray(ends) if with_offsets else zeros,
+            sentence_bounds=bounds_of(lengths),
+            text_bounds=bounds_of(counts),
+            is_penn=np.asarray(is_penn, bool),
         )
 
     def digest(self, salt: str) -> bytes:
@@ -124,6 +132,11 @@ class Texts:
         return self.per_token(lambda word: word.isalnum() or any(map(str.isalnum, word)), bool)
 
     @cached_property
+    def is_mark(self) -> Array:
+        """Whether each token opens with something other than a letter or digit."""
+        return self.per_token(lambda word: not word[:1].isalnum(), bool)
+
+    @cached_property
     def word_ids(self) -> Array:
         """Like `tokens`, but equal wherever the folded words are."""
         return encode(self.words)[1][self.tokens]
@@ -131,6 +144,19 @@ class Texts:
     @cached_property
     def word_counts(self) -> Array:
         return row_sums(self.is_word, self.token_bounds)
+
+    @cached_property
+    def lowered(self) -> list[str]:
+        """`words` in lower case."""
+        return list(map(str.lower, self.words))
+
+    def look_up(self, table: Mapping[str, Any], default: Any, dtype: type) -> Array:
+        """Each token's lower-cased word in `table`."""
+        return np.array(list(map(table.get, self.lowered, repeat(default))), dtype)[self.tokens]
+
+    def is_among(self, words: Container[str]) -> Array:
+        """Whether each token's lower-cased word is in `words`."""
+        return np.array(list(map(words.__contains__, self.lowered)), bool)[self.tokens]
 
     def per_token(self, function: Callable[[str], Any], dtype: type) -> Array:
         """`function` of each token's folded word, computed once for each distinct word."""
@@ -181,5 +207,9 @@ class Texts:
         )
 
 
-def _tag_type(names: int) -> type:
-    return np.int16 if names < 2**15 else np.int32
+def _tag_type(names: int) -> np.dtype:
+    if names > _MOST_TAGS:
+        raise InputError(
+            f"The input has over {_MOST_TAGS:,} distinct tags; check that it is word_TAG."
+        )
+    return np.min_scalar_type(names)
