@@ -12,7 +12,7 @@ install: .venv/.installed
 demo: .venv/.installed
 	$(BIN)/l1seg demo
 
-test: .venv/.dev
+test: .venv/.dev .venv/share/dask-operator
 	$(BIN)/pytest
 
 lint: .venv/.dev
@@ -36,3 +36,7 @@ speed accuracy: .venv/.benchmarks
 .venv/.dev .venv/.benchmarks: .venv/.%: .venv/.kenlm pyproject.toml constraints.txt
 	$(PIP) --editable '.[$*]'
 	touch $@ .venv/.installed
+
+# Only its schemas are read, so it stays off the import path and brings no dependencies.
+.venv/share/dask-operator: .venv/.dev
+	$(PIP) --no-deps --upgrade --target $@ dask-kubernetes

@@ -75,7 +75,7 @@ def _command(declared: Callable[..., None]) -> Callable[..., None]:
             for name, value in values.items()
             if value != parameters[name].default and value != []
         }
-        _call(declared.__name__, given, as_json)
+        call(declared.__name__, given, as_json)
 
     callback.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
     callback.__annotations__ = {name: each.annotation for name, each in parameters.items()}
@@ -95,7 +95,8 @@ def _converted(name: str, value: Any) -> Any:
     return value
 
 
-def _call(command: str, options: dict[str, Any], as_json: bool) -> None:
+def call(command: str, options: dict[str, Any], as_json: bool) -> None:
+    """Call a public function and print its result."""
     if command == "run":
         from l1seg.jobs import read_job
 

@@ -1,17 +1,24 @@
 """Each file in deploy/, through a real validator or run for real."""
 
+import getpass
 import json
 import os
-import runpy
+import re
 import shlex
 import shutil
+import socket
 import subprocess
 import sys
+from contextlib import ExitStack
+from pathlib import Path
 
+import jsonschema
 import kubernetes_validate
+import pytest
 import yaml
 
-from tests.helpers import EXAMPLE, ROOT, cli, program, wait_until
+from l1seg.corpus.store import Corpus
+from tests.helpers import EXAMPLE, ROOT, cli, program, wait_until, write_files
 from tests.test_cluster import free_port, running
 
 DEPLOY = ROOT / "deploy"
@@ -62,18 +69,82 @@ def test_kubernetes_objects_fit_their_schemas():
     validate(named | {"kind": "Service", "spec": cluster["scheduler"]["service"]})
 
 
-def test_the_slurm_script_starts_a_working_tls_worker(tmp_path, monkeypatch):
-    """Runs the batch script that SLURM would be handed."""
-    monkeypatch.setenv("HOME", str(tmp_path))
-    make_cluster = runpy.run_path(str(DEPLOY / "slurm/run_job.py"))["make_cluster"]
-    with make_cluster(host="127.0.0.1") as cluster:
-        job = cluster._dummy_job  # its key files last as long as it does
-        script = job.job_script()
-        assert "#SBATCH --cpus-per-task=1" in script
-        loopback = " --host 127.0.0.1 --dashboard-address 127.0.0.1:0"
-        with running("bash", "-c", script.rstrip() + loopback, cwd=tmp_path):
-            wait_until(lambda: cluster.scheduler.workers)
-            assert next(iter(cluster.scheduler.workers)).startswith("tls://")
+def closed(schema):
+    """Kubernetes would drop a misspelt field in silence."""
+    if isinstance(schema, dict):
+        schema = {key: closed(value) for key, value in schema.items()}
+        if schema.get("type") == "object" and "properties" in schema:
+            schema["additionalProperties"] = False
+    return schema
+
+
+def test_the_daskjob_fits_the_operators_own_schema():
+    (definition,) = Path(sys.prefix, "share/dask-operator").glob("**/crds/daskjob.yaml")
+    (version,) = yaml.load(definition.read_text(), yaml.CSafeLoader)["spec"]["versions"]
+    schema = version["schema"]["openAPIV3Schema"]["properties"]["spec"]
+    job = yaml.safe_load((DEPLOY / "kubernetes/daskjob.yaml").read_text())
+    assert job["apiVersion"] == f"kubernetes.dask.org/{version['name']}"
+    validator = jsonschema.Draft7Validator(closed(schema))
+    validator.validate(job["spec"])
+    job["spec"]["cluster"]["spec"]["worker"]["replica"] = 2
+    assert not validator.is_valid(job["spec"])
+
+
+SLURM = """
+ClusterName=test
+SlurmctldHost={host}(127.0.0.1)
+SlurmctldPort={ports[0]}
+SlurmdPort={ports[1]}
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+SlurmUser={user}
+SlurmdUser={user}
+AuthInfo=socket={folder}/munge.socket
+StateSaveLocation={folder}
+SlurmdSpoolDir={folder}/spool
+SlurmctldPidFile={folder}/slurmctld.pid
+SlurmdPidFile={folder}/slurmd.pid
+ProctrackType=proctrack/linuxproc
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SlurmdParameters=config_overrides
+SchedulerParameters=batch_sched_delay=0
+NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000 State=IDLE
+PartitionName=all Nodes=ALL Default=YES State=UP
+"""
+
+
+@pytest.fixture
+def slurm(tmp_path_factory):
+    """A one-node SLURM on loopback, as the environment that leads to it."""
+    folder, host = tmp_path_factory.mktemp("slurm"), socket.gethostname().split(".")[0]
+    values = {"host": host, "user": getpass.getuser(), "ports": (free_port(), free_port())}
+    write_files(
+        folder, {"slurm.conf": SLURM.format(folder=folder, **values), "munge.key": os.urandom(64)}
+    )
+    munge = [f"--{name}-file={folder}/munge.{name}" for name in ("key", "pid", "seed")]
+    environment = os.environ | {"SLURM_CONF": str(folder / "slurm.conf")}
+    with ExitStack() as daemons:
+        daemons.enter_context(running(program("munged"), "-Ff", f"-S{folder}/munge.socket", *munge))
+        wait_until((folder / "munge.socket").exists)
+        for daemon in ("slurmctld", "slurmd"):
+            daemons.enter_context(running(program(daemon), "-D", env=environment))
+        yield environment
+
+
+def test_a_job_runs_under_slurm(slurm, tmp_path):
+    job = f'command = "tag"\ninputs = "{EXAMPLE}/class"\nout = "corpus"'
+    loopback = "['--host', '127.0.0.1']"
+    environment = slurm | {
+        "HOME": str(tmp_path),
+        "DASK_JOBQUEUE__SLURM__WORKER_EXTRA_ARGS": loopback,
+        "DASK_JOBQUEUE__SLURM__SCHEDULER_OPTIONS": "{'host': '127.0.0.1'}",
+    }
+    command = [sys.executable, DEPLOY / "slurm/run_job.py", "job.toml", "1"]
+    write_files(tmp_path, {"job.toml": job})
+    subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=120)
+    assert len(Corpus(tmp_path / "corpus")) == 6
+    (log,) = tmp_path.glob("slurm-*.out")
+    assert re.search(r"Registered to: +tls://127", log.read_text())
 
 
 def test_the_systemd_units_and_the_cron_line(tmp_path):

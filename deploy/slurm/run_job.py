@@ -1,32 +1,45 @@
 """Run a job file on SLURM: python deploy/slurm/run_job.py JOB.toml WORKERS
 
-Needs dask-jobqueue. Set your queue and account in Dask's jobqueue configuration.
+Needs dask-jobqueue. Set your queue, account, memory and network interface in
+Dask's jobqueue configuration.
 """
 
 import sys
 from pathlib import Path
 
+import dask
 from dask_jobqueue import SLURMCluster
 from distributed import Client
 
-import l1seg
+from l1seg.cli import call
+
+WEB_ON_LOOPBACK = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
-def make_cluster(**options):
+def configured(name):
+    return dask.config.get(f"jobqueue.slurm.{name}")
+
+
+def main(job, workers):
     keys = Path.home() / ".cache/l1seg"  # the workers read this run's TLS keys from here
     keys.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return SLURMCluster(
-        cores=1,
-        memory="4GiB",
-        walltime="02:00:00",
-        security=True,
-        shared_temp_directory=str(keys),
-        worker_extra_args=["--no-dashboard"],
-        scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0", **options},
-    )
+    with (
+        dask.config.set({"distributed.scheduler.http.routes": []}),
+        SLURMCluster(
+            cores=1,
+            memory=configured("memory") or "4GiB",
+            walltime="02:00:00",
+            security=True,
+            shared_temp_directory=str(keys),
+            worker_extra_args=[*WEB_ON_LOOPBACK, *(configured("worker-extra-args") or [])],
+            scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+            | configured("scheduler-options"),
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        cluster.scale(workers)
+        call("run", {"job": job, "scheduler": client}, as_json=True)
 
 
 if __name__ == "__main__":
-    with make_cluster() as cluster, Client(cluster) as client:
-        cluster.scale(int(sys.argv[2]))
-        l1seg.run(sys.argv[1], scheduler=client)
+    main(sys.argv[1], int(sys.argv[2]))
