@@ -64,6 +64,20 @@ def test_standard_input():
     assert json_lines(cli("segment", "-", "--json", input=record).stdout)[0]["id"] == "a"
 
 
+def test_json_lines_on_standard_input_are_streamed():
+    records = "".join(f'{{"text": "{TEXT}", "notes": "{"x" * 9000}"}}\n' for _ in range(300))
+    lines = json_lines(cli("segment", "-", "--json", input=records).stdout)
+    assert [line["id"] for line in lines] == [f"stdin.jsonl:{n}" for n in range(1, 301)]
+
+
+def test_results_can_be_taken_as_they_come(tmp_path):
+    taken = []
+    assert l1seg.segment([TEXT, TEXT], on_result=taken.append) == []
+    assert taken == l1seg.segment([TEXT, TEXT])
+    l1seg.segment(TEXT, html=tmp_path / "page.html", on_result=taken.append)
+    assert "cheap for us" in (tmp_path / "page.html").read_text()
+
+
 def test_the_scan_job(tmp_path):
     printed = cli("run", ROOT / "jobs/scan.toml", "--out", tmp_path).stdout
     assert printed.endswith(f"Report: {tmp_path}/index.html\n")

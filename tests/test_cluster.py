@@ -2,18 +2,25 @@
 
 import json
 import os
+import random
+import shutil
 import socket
 import subprocess
 import sys
+import tracemalloc
 from contextlib import ExitStack, contextmanager
+from zipfile import ZipFile
 
 import pandas as pd
 import psutil
+import pyarrow as pa
 import pytest
 import s3fs
 from distributed import Client
 
 import l1seg
+from l1seg.corpus.store import Corpus, Part
+from l1seg.parallel import Later
 from l1seg.pipelines.cluster import local_client
 from l1seg.pipelines.runner import Runner
 from recipes.example import essays
@@ -143,6 +150,47 @@ def test_every_job_runs_from_and_to_s3(s3, cluster, corpus_file, model_folder, t
     )
 
 
+# Counts the bytes that this process gets from S3 and puts there.
+METERED = """
+import atexit, sys
+from s3fs import S3FileSystem
+from l1seg.cli import main
+
+moved, call = [], S3FileSystem._call_s3
+async def metered(self, method, *arguments, **options):
+    reply = await call(self, method, *arguments, **options)
+    moved.append(reply["ContentLength"] if method == "get_object" else len(options.get("Body", "")))
+    return reply
+S3FileSystem._call_s3 = metered
+atexit.register(lambda: print(sum(moved), file=sys.stderr))
+main()
+"""
+
+
+@pytest.mark.parametrize("name", ["essays.jsonl", "essays.parquet", "essays.zip"])
+def test_workers_read_and_write_large_shared_files_themselves(s3, cluster, name, tmp_path):
+    rng, path = random.Random(0), tmp_path / name
+    rows = [
+        {"text": f"Essay {number}.", "notes": rng.randbytes(50_000).hex()} for number in range(300)
+    ]
+    if name.endswith("zip"):
+        with ZipFile(path, "w") as archive:
+            for number, row in enumerate(rows):
+                archive.writestr(f"{number}.json", json.dumps(row))
+    elif name.endswith("parquet"):
+        pd.DataFrame(rows).to_parquet(path, row_group_size=40)
+    else:
+        write_jsonl(path, rows)
+    s3[0].put(str(path), f"bucket/large/{name}")
+    arguments = ("tag", f"s3://bucket/large/{name}", "--out", f"s3://bucket/tagged/{name}")
+    command = (sys.executable, "-c", METERED, *arguments, "--scheduler", cluster.scheduler.address)
+    for _ in ("first", "resumed"):
+        done = subprocess.run(command, env=s3[1], capture_output=True, text=True, check=True)
+        assert 0 < int(done.stderr.split()[-1]) < path.stat().st_size / 5
+    s3[0].get(f"bucket/tagged/{name}", str(tmp_path / "remote"), recursive=True)
+    assert list(Corpus(tmp_path / "remote")) == list(l1seg.tag(path, tmp_path / "local"))
+
+
 def test_workers_never_touch_the_clients_disk(cluster, corpus_file, model_folder, tmp_path):
     def watch():
         sys.opened = []
@@ -158,6 +206,8 @@ def test_workers_never_touch_the_clients_disk(cluster, corpus_file, model_folder
             inputs, model_folder
         )
     l1seg.scan(EXAMPLE / "class", tmp_path / "scan", scheduler=cluster)
+    l1seg.train(corpus, tmp_path / "model", scheduler=cluster)
+    assert contents(tmp_path / "model") == contents(model_folder)
     (opened,) = cluster.run(lambda: sys.opened).values()
     private = tuple(map(str, (tmp_path, corpus_file, model_folder, EXAMPLE)))
     assert [path for path in opened if path.startswith(private)] == []
@@ -178,11 +228,46 @@ def test_a_worker_that_joins_late_gets_the_shared_value_and_one_thread(tmp_path)
 
     with scheduler_process(port), Runner(scheduler=address) as runner, ExitStack() as first:
         first.enter_context(worker_process(address, tmp_path))
-        model = ["model"]
-        assert list(runner(report, model, [0], "")) == [(model, {1})]
+        feed, expected = runner.feed(), [bytes([number]) for number in range(20)]
+        for data in expected:
+            feed.add(Part("", "", data))
+        shared = Later(lambda parts: [part.data for part in parts], feed)
+        assert list(runner(report, shared, [0], "")) == [(expected, {1})]
         first.close()
         with worker_process(address, tmp_path):
-            assert list(runner(report, model, [0], "")) == [(model, {1})]
+            assert list(runner(report, shared, [0], "")) == [(expected, {1})]
+
+
+def test_a_killed_client_leaves_nothing_on_the_cluster(cluster, corpus_file, tmp_path):
+    def held():
+        (on_worker,) = cluster.run(
+            lambda: len(sys.modules["l1seg.pipelines.tasks"].SHARED)
+        ).values()
+        plugins = cluster.run_on_scheduler(lambda dask_scheduler: [*dask_scheduler.worker_plugins])
+        return on_worker + sum(name.startswith("Client") for name in plugins)
+
+    arguments = ("experiment", corpus_file, "--out", tmp_path, "--studies", "paper")
+    with running(*COMMAND, *arguments, "--scheduler", cluster.scheduler.address):
+        wait_until(lambda: list(tmp_path.glob("work/*.parquet")))
+        assert held()
+    wait_until(lambda: not held())
+
+
+@pytest.mark.parametrize("command", ["identify", "train", "scan"])
+def test_texts_do_not_pile_up_on_the_client(cluster, command, model_folder, tmp_path):
+    """Ten times the text, in as many essays, costs the client almost nothing more."""
+    options = {"model": model_folder} if command == "identify" else {"out": tmp_path / "out"}
+    peaks, sizes = [], []
+    for spaces in (0, 20_000, 200_000):  # the first warms up
+        padded = [record | {"text": record["text"] + " " * spaces} for record in essays(24)]
+        path = write_jsonl(tmp_path / "essays.jsonl", padded)
+        shutil.rmtree(tmp_path / "out", ignore_errors=True)
+        tracemalloc.start()
+        getattr(l1seg, command)(path, scheduler=cluster, **options)
+        peaks.append(tracemalloc.get_traced_memory()[1] + pa.total_allocated_bytes())
+        tracemalloc.stop()
+        sizes.append(path.stat().st_size)
+    assert peaks[2] - peaks[1] < (sizes[2] - sizes[1]) / 2, peaks
 
 
 def test_another_version_is_reported_before_any_work(cluster, corpus_file, tmp_path):

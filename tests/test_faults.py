@@ -45,12 +45,26 @@ def kill_midway(arguments, out, pattern):
     return {path: stamp for path, stamp in stamps(out, pattern).items() if path not in before}
 
 
+def kill_a_worker(run):
+    max(psutil.Process(run.pid).children(), key=lambda child: child.memory_info().rss).kill()
+
+
 def test_a_worker_killed_mid_task(large, undisturbed, tmp_path):
     run = start("tag", large, "--out", tmp_path, "--workers", 2)
     wait_until(lambda: list(tmp_path.glob("part-*")))
-    max(psutil.Process(run.pid).children(), key=lambda child: child.memory_info().rss).kill()
+    kill_a_worker(run)
     assert "18000 read, 0 skipped, 0 failed" in run.communicate()[1]
     assert contents(tmp_path) == undisturbed
+
+
+def test_a_worker_killed_in_a_study_is_fed_the_corpus_again(corpus_file, tmp_path):
+    options = ("--studies", "paper", "--tables", 3, "--workers", 1)
+    run = start("experiment", corpus_file, *options, "--out", tmp_path / "a")
+    wait_until(lambda: list(tmp_path.glob("a/work/*.parquet")))
+    kill_a_worker(run)
+    run.communicate()
+    l1seg.experiment(corpus_file, tmp_path / "b", studies="paper", tables=3)
+    assert contents(tmp_path / "a") == contents(tmp_path / "b")
 
 
 def test_a_killed_tagging_resumes(large, undisturbed, tmp_path):

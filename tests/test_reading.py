@@ -4,6 +4,8 @@ import io
 import json
 import resource
 import zipfile
+from dataclasses import replace
+from unittest import mock
 
 import openpyxl
 import pandas as pd
@@ -12,8 +14,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import l1seg
-from l1seg.corpus import courses, limits
+from l1seg.corpus import courses, limits, shards
+from l1seg.corpus.files import File
 from l1seg.corpus.labels import unify
+from l1seg.corpus.records import Columns, table_documents
+from l1seg.parallel import one_by_one
 from tests.helpers import cli, json_lines, read, write_files
 
 HEADER = ["ID", " Text", "Language", "segments"]
@@ -249,3 +254,33 @@ def test_input_past_the_limits_is_refused_under_a_memory_cap(tmp_path):
         line["id"] for line in json_lines(done.stdout) if "limit" not in (line["reason"] or "")
     ] == ["fine.txt"]
     assert "1 read, 0 skipped, 7 failed." in done.stderr
+
+
+LINES = st.sampled_from(
+    [
+        '{"text": "Caf\u00e9 one."}',
+        '{"id": "x", "text": "A\u2028b"}',
+        "",
+        " ",
+        "{",
+        "[1]",
+        '{"l1": "Thai"}',
+    ]
+)
+
+
+@given(
+    st.lists(st.tuples(LINES, st.sampled_from(["\n", "\r\n", "\r"]))),
+    st.sampled_from(["utf-8", "utf-8-sig"]),
+)
+def test_a_table_in_shards_reads_as_it_does_whole(lines, encoding):
+    data = ('{"text": "First."}\n' + "".join(map("".join, lines)) + " " * 30).encode(encoding)
+    columns, file = Columns({}), File("a.jsonl", "a.jsonl", len(data), lambda: io.BytesIO(data))
+    with mock.patch.object(shards, "SHARD_BYTES", 25):
+        for each in (
+            file,
+            replace(file, version="shared", read_range=lambda start, end: data[start:end]),
+        ):
+            pieces = shards.shards_of(each, columns, one_by_one)
+            found = [document for shard in pieces for document in shard.read()]
+            assert found == list(table_documents(file, columns))

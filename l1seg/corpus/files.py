@@ -24,7 +24,7 @@ from l1seg.errors import InputError, is_storage_error
 
 _CLUTTER = re.compile(r"(^|/)(\.(?!\.?/)|~\$|__MACOSX/|(thumbs\.db|desktop\.ini)$)", re.I)
 _OWN_PAGE = b'<meta name="generator" content="l1seg">'
-_BLOCK_BYTES = 1 << 20  # s3fs would read 50 MB ahead of every shard
+_BLOCK_BYTES = 1 << 20  # s3fs would read 50 MB ahead
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class File:
     size: int
     opener: Callable[[], IO[bytes]] = field(compare=False)
     version: str | None = None  # set where workers can open the file themselves
-    has_ranges: bool = False  # whether any part can be read without those before it
+    read_range: Callable[..., bytes] | None = field(default=None, compare=False)  # start=, end=
 
     def open(self) -> IO[bytes]:
         stream = self.opener()
@@ -113,8 +113,9 @@ def _file(fs: AbstractFileSystem, info: dict[str, Any], root: str) -> File:
     if isinstance(fs, LocalFileSystem) and not os.path.isfile(path):
         opener = _refusal(Unreadable("not a regular file; give what it links to as an input"))
     version = stamp_of(info) if is_shared(fs) else None
-    name, has_ranges = unicodedata.normalize("NFC", name), not name.lower().endswith(".gz")
-    return File(name, path, info["size"] or 0, opener, version, has_ranges)
+    read_range = None if name.lower().endswith(".gz") else partial(fs.cat_file, path)
+    name = unicodedata.normalize("NFC", name)
+    return File(name, path, info["size"] or 0, opener, version, read_range)
 
 
 def _is_own_page(file: File) -> bool:

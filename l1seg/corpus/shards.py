@@ -1,11 +1,12 @@
 """Cutting a large table into runs of rows that workers parse, each without the rest."""
 
 import hashlib
+import io
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import IO
+from typing import IO, Any, cast
 
 import pyarrow.parquet as pq
 
@@ -33,7 +34,7 @@ class Shard:
 def shards_of(file: File, columns: Columns, fan_out: FanOut) -> Iterable[Shard] | None:
     """None if the table has to be read row by row, here."""
     suffix, is_shared = suffix_of(file.id), file.version is not None
-    by_range = is_shared and file.has_ranges
+    by_range = is_shared and file.read_range is not None
     try:
         if file.size > SHARD_BYTES and suffix in JSON_LINES and _opens_well(file, columns):
             if by_range:
@@ -66,19 +67,24 @@ def _documents(
 
 def _opens_well(file: File, columns: Columns) -> bool:
     """Whether the first line is a UTF-8 record with the columns that are needed."""
-    with file.open() as stream:
+    with _buffered(file) as stream:
         record = json.loads(stream.readline(SHARD_BYTES).decode("utf-8-sig"))
     return isinstance(record, dict) and not columns.missing(record)
 
 
-def _blocks(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+def _buffered(file: File) -> IO[bytes]:
+    return io.BufferedReader(cast(Any, file.open()))  # fsspec's `readline` takes no limit
+
+
+def _blocks(file: File) -> Iterator[tuple[int, bytes]]:
     """Whole lines, with the number of the first."""
     first = 1
-    while block := stream.read(SHARD_BYTES):
-        block += stream.readline(limits.FILE_BYTES + 1)
-        limits.check_size(len(block) - SHARD_BYTES, limits.FILE_BYTES, "a line")
-        yield first, block
-        first += len(block.splitlines())
+    with _buffered(file) as stream:
+        while block := stream.read(SHARD_BYTES):
+            block += stream.readline(limits.FILE_BYTES + 1)
+            limits.check_size(len(block) - SHARD_BYTES, limits.FILE_BYTES, "a line")
+            yield first, block
+            first += len(block.splitlines())
 
 
 def _block_rows(block: bytes, first: int) -> Iterator[Row]:
@@ -88,25 +94,21 @@ def _block_rows(block: bytes, first: int) -> Iterator[Row]:
 def _line_blocks(file: File, columns: Columns) -> Iterator[Shard]:
     """Each shard carries its bytes."""
     try:
-        with file.open() as stream:
-            for first, block in _blocks(stream):
-                read = partial(_documents, file.id, columns, first, partial(_block_rows, block))
-                place = first, hashlib.sha256(block).hexdigest()
-                yield _shard(file, columns, len(block), place, read)
+        for first, block in _blocks(file):
+            read = partial(_documents, file.id, columns, first, partial(_block_rows, block))
+            yield _shard(file, columns, len(block), (first, hashlib.sha256(block).digest()), read)
     except Exception as error:
         failed = [Document(file.id).unread(cause_of(error, file.id))]
         yield _shard(file, columns, 0, failed, failed.copy)
 
 
 def _measure_blocks(_: None, file: File) -> list[tuple[int, int]]:
-    with file.open() as stream:
-        return [(first, len(block)) for first, block in _blocks(stream)]
+    return [(first, len(block)) for first, block in _blocks(file)]
 
 
 def _range_rows(file: File, start: int, size: int, first: int) -> Iterator[Row]:
-    with file.open() as stream:
-        stream.seek(start)
-        return _block_rows(stream.read(size), first)
+    assert file.read_range
+    return _block_rows(file.read_range(start=start, end=start + size), first)
 
 
 def _line_ranges(file: File, columns: Columns, fan_out: FanOut) -> list[Shard]:

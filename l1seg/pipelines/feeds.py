@@ -1,12 +1,14 @@
 """Parts that every worker needs, sent one at a time to the workers that ask for them."""
 
+import asyncio
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
+from uuid import uuid4
 
 from l1seg.corpus.store import Part
 from l1seg.errors import RunError
@@ -15,6 +17,8 @@ from l1seg.pipelines.tasks import SHARED
 if TYPE_CHECKING:
     from distributed import Client
 
+_PARTS_AHEAD = 4
+_PATIENCE_SECONDS = 0.5  # between checks that the run is still on
 Message = Part | Exception | None
 """None ends a feed."""
 
@@ -50,13 +54,14 @@ class Feed:
     def serve(self, client: "Client", key: str) -> None:
         """Answer each worker's `Inbox`, whenever it joins."""
 
-        def send(worker: str) -> None:
+        def send(worker: str, request: str) -> None:
             with suppress(Exception):  # the worker is gone, and its task will run elsewhere
                 for message in self._messages():
-                    client.run(_receive, key, message, workers=[worker])
+                    if not client.run(_receive, request, message, workers=[worker])[worker]:
+                        return
 
         def on_request(event: tuple[float, dict[str, str]]) -> None:
-            threading.Thread(target=send, args=[event[1]["asking"]], daemon=True).start()
+            threading.Thread(target=send, kwargs=event[1], daemon=True).start()
 
         client.subscribe_topic(key, on_request)
 
@@ -68,31 +73,42 @@ class Feed:
             yield error
 
 
+_WAITING: dict[str, SimpleQueue[Message]] = {}
+"""On a worker, what has arrived for each open request."""
+
+
 class Inbox:
     """What a `Feed` becomes on a worker."""
 
     def __init__(self, key: str) -> None:
         self._key = key
-        self._arrived: SimpleQueue[Message] | None = None
 
     def __iter__(self) -> Iterator[Part]:
         from distributed import get_worker
 
-        self._arrived = arrived = SimpleQueue[Message]()
-        get_worker().log_event(self._key, {"asking": get_worker().address})
-        for message in iter(arrived.get, None):
-            if isinstance(message, Exception):
-                raise message
-            yield message
+        request = uuid4().hex
+        arrived = _WAITING[request] = SimpleQueue()
+        get_worker().log_event(self._key, {"worker": get_worker().address, "request": request})
+        try:
+            while self._key in SHARED:
+                try:
+                    message = arrived.get(timeout=_PATIENCE_SECONDS)
+                except Empty:
+                    continue
+                if message is None:
+                    return
+                if isinstance(message, Exception):
+                    raise message
+                yield message
+            raise RunError("The run has ended.")
+        finally:
+            del _WAITING[request]
 
-    def put(self, message: Message) -> None:
-        if self._arrived:
-            self._arrived.put(message)
 
-    def close(self) -> None:
-        self.put(RunError("The run has ended."))
-
-
-def _receive(key: str, message: Message) -> None:
-    if key in SHARED:
-        SHARED[key].put(message)
+async def _receive(request: str, message: Message) -> bool:
+    """Whether more is wanted. Answers only once there is room, which holds the client back."""
+    while (arrived := _WAITING.get(request)) and arrived.qsize() >= _PARTS_AHEAD:
+        await asyncio.sleep(0.01)
+    if arrived:
+        arrived.put(message)
+    return arrived is not None

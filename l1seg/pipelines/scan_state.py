@@ -63,6 +63,7 @@ class Row(NamedTuple):
     """What the client keeps of a prepared document."""
 
     part: str
+    size: int  # of its text, in bytes
     outcome: Outcome
 
 
@@ -77,17 +78,16 @@ def stored(table: pa.Table) -> WithFiles[Listing]:
 
 
 def _listing(name: str, table: pa.Table) -> Listing:
-    columns = (table[column].to_pylist() for column in ("key", "id", "status", "reason"))
-    return {key: Row(name, Outcome(*outcome)) for key, *outcome in zip(*columns, strict=True)}
+    columns = [table[column].to_pylist() for column in ("key", "id", "status", "reason")]
+    rows = zip(pc.binary_length(table["text"]).to_pylist(), *columns, strict=True)
+    return {key: Row(name, size, Outcome(*outcome)) for size, key, *outcome in rows}
 
 
-def _inspect(url: str, name: str) -> tuple[Listing, int]:
-    """A part's rows and its bytes of text. A damaged part has none, so it is made again."""
+def _inspect(url: str, name: str) -> Listing:
     try:
-        table = Part(url, name).table()
-    except InputError:
-        return {}, 0
-    return _listing(name, table), table["text"].nbytes
+        return _listing(name, Part(url, name).table())
+    except InputError:  # a damaged part is made again
+        return {}
 
 
 def _thin(url: str, job: tuple[str, list[str]]) -> Listing:
@@ -108,16 +108,16 @@ class ScanState:
             folder.read_manifest("scan", FORMAT_VERSION) if MANIFEST in self.files else {}
         )
         self.rows: Listing = {}
-        self.characters, self._sizes = 0, Counter[str]()
+        self._sizes: dict[str, int] = {}  # rows in each part
         # Parts are found by listing, so those of a killed run count too.
         parts = sorted(name for name in self.files if re.fullmatch(r"state/.*\.parquet", name))
-        for listing, characters in self._fan_out(_inspect, folder.url, parts, "Checking the state"):
+        for listing in self._fan_out(_inspect, folder.url, parts, "Checking the state"):
             self.add(listing)
-            self.characters += characters
+        self.characters = sum(row.size for row in self.rows.values())
 
     def add(self, listing: Listing) -> None:
         self.rows |= listing
-        self._sizes |= Counter(row.part for row in listing.values())
+        self._sizes.update(Counter(row.part for row in listing.values()))
 
     def keep(self, keys: Iterable[str]) -> None:
         """Rewrite the parts that hold any other row."""

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import chain
+from itertools import chain, pairwise
+
+import numpy as np
 
 from l1seg import __version__
 from l1seg.corpus.batches import Batch, Item, content_key
@@ -21,7 +23,7 @@ from l1seg.pipelines.tasks import WithFiles
 from l1seg.report.scan import overview_files, page_names
 from l1seg.tagging.settings import TAGGER_VERSION, TagSettings
 
-_ESSAYS_A_TASK = 250
+_TASK_BYTES, _PAGE_BYTES = 2 << 20, 5000  # of pages, and of a page with no text
 _EFFORT = 4  # the whole scan, as a multiple of tagging
 
 
@@ -143,7 +145,9 @@ class Scan:
         judging = Later(
             Judging, feed, keys, self._rows, self.classmates, self.dismissed, self.state.files
         )
-        jobs = [rows[at : at + _ESSAYS_A_TASK] for at in range(0, len(rows), _ESSAYS_A_TASK)]
+        totals = np.cumsum([_PAGE_BYTES + self.state.rows[keys[row]].size for row in rows])
+        starts = np.flatnonzero(np.diff(totals // _TASK_BYTES, prepend=-1)).tolist()
+        jobs = [rows[start:end] for start, end in pairwise([*starts, len(rows)])]
         return list(
             chain.from_iterable(self.runner(Judging.judge, judging, jobs, "Matching", into=folder))
         )

@@ -6,7 +6,6 @@ import pyarrow as pa
 from distributed import Scheduler, SchedulerPlugin, Worker, WorkerPlugin
 
 from l1seg.pipelines import tasks
-from l1seg.pipelines.feeds import Inbox
 
 
 class Share(WorkerPlugin):
@@ -20,8 +19,7 @@ class Share(WorkerPlugin):
             pa.set_cpu_count(1)
 
     def teardown(self, worker: Worker) -> None:
-        if isinstance(value := tasks.SHARED.pop(self.name, None), Inbox):
-            value.close()
+        tasks.SHARED.pop(self.name, None)
 
 
 class Sweeper(SchedulerPlugin):
