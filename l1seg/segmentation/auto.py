@@ -23,7 +23,7 @@ _GRADUAL = 40  # sentences
 # The shares of held-out texts that must stay whole: a little above the 95% and 70% aimed at,
 # because they are estimates.
 _SINGLES_WHOLE, _ONE_L1_WHOLE = 0.975, 0.74
-_LEAST_CAUTION = -1.5
+_LEAST_CAUTION, _MOST_FOR_ONE_WRITER = -1.5, 8.0
 
 
 class Caution(NamedTuple):
@@ -136,7 +136,7 @@ def fit_caution(weights: Array, is_single: Array) -> Caution:
         odds = mixed - np.logaddexp(one_l1, one_span + np.log(np.expm1(one_writer)))
         return float(np.quantile(odds[texts].clip(_LEAST_CAUTION), share)) if texts.any() else 0.0
 
-    for one_writer in np.arange(0.1, 3.05, 0.1).tolist():
+    for one_writer in np.arange(0.1, _MOST_FOR_ONE_WRITER, 0.1).tolist():
         joined = needed(one_writer, ~is_single, _ONE_L1_WHOLE)
         single = needed(one_writer, is_single, _SINGLES_WHOLE)
         if single <= joined:
