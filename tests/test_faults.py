@@ -144,11 +144,21 @@ def dask_setup(worker):
             time.sleep(600)
         return read(document, data)
     batches.with_text = poisoned
+
+    from l1seg.tagging import tagger
+    tokenize = tagger.tokenize
+    tagger.tokenize = lambda texts, split: os.abort() if "huge" in texts else tokenize(texts, split)
 """
 
 
 def test_a_file_that_kills_or_hangs_its_worker_fails_alone(tmp_path):
-    texts = {"a.txt": "One here.", "b.txt": "crash", "c.txt": "hang", "d.txt": "Two here."}
+    texts = {
+        "a.txt": "One here.",
+        "b.txt": "crash",
+        "c.txt": "hang",
+        "d.txt": "huge",
+        "e.txt": "Two here.",
+    }
     write_files(
         tmp_path, {"poison.py": POISON} | {f"in/{name}": text for name, text in texts.items()}
     )
@@ -166,5 +176,6 @@ def test_a_file_that_kills_or_hangs_its_worker_fails_alone(tmp_path):
         env=os.environ | settings,
     )
     lines = json_lines(done.stdout)
-    assert [line["status"] for line in lines] == ["ok", "failed", "failed", "ok"]
+    assert [line["status"] for line in lines] == ["ok", "failed", "failed", "failed", "ok"]
     assert "crashed or hung" in lines[1]["reason"]
+    assert "more memory" in lines[3]["reason"]

@@ -26,12 +26,13 @@ _ROW_GROUP_BYTES = 128 << 20
 
 @dataclass(frozen=True)
 class Shard:
+    name: str  # stands for its rows if they cannot be read
     size: int
     version: str  # changes with the content
     read: Callable[[], Iterable[Document]]
 
 
-def shards_of(file: File, columns: Columns, fan_out: FanOut) -> Iterable[Shard] | None:
+def shards_of(file: File, columns: Columns, fan_out: FanOut) -> Iterable[Shard | Document] | None:
     """None if the table has to be read row by row, here."""
     suffix, is_shared = suffix_of(file.id), file.version is not None
     by_range = is_shared and file.read_range is not None
@@ -46,23 +47,36 @@ def shards_of(file: File, columns: Columns, fan_out: FanOut) -> Iterable[Shard] 
     except Exception as error:
         cause_of(error, file.id)  # raises if storage is to blame; else reading it will say why
     if is_shared and file.size <= _WHOLE_BYTES:
-        return [_shard(file, columns, file.size, "", partial(table_documents, file, columns))]
+        return [_whole(file, columns)]
     return None
 
 
-def _shard(
-    file: File, columns: Columns, size: int, place: object, read: Callable[[], Iterable[Document]]
+def _whole(file: File, columns: Columns) -> Shard:
+    version = repr((file.id, file.version, columns.renamed))
+    return Shard(file.id, file.size, version, partial(table_documents, file, columns))
+
+
+def _piece(
+    file: File,
+    columns: Columns,
+    first: int,
+    size: int,
+    rows: Callable[[int], Iterator[Row]],
+    version: object,
 ) -> Shard:
-    return Shard(size, repr((file.id, file.version, columns.renamed, place)), read)
+    """`rows` numbers its rows from `first`."""
+    name = f"{file.id}:{first}+"
+    read = partial(_documents, file.id, name, columns, partial(rows, first))
+    return Shard(name, size, repr((name, version, columns.renamed)), read)
 
 
 def _documents(
-    name: str, columns: Columns, first: int, rows: Callable[[int], Iterator[Row]]
+    table: str, shard: str, columns: Columns, rows: Callable[[], Iterator[Row]]
 ) -> Iterator[Document]:
     try:
-        yield from (columns.document(row, name) for row in rows(first))
+        yield from (columns.document(row, table) for row in rows())
     except Exception as error:
-        yield Document(f"{name}:{first}+").unread(cause_of(error, name))
+        yield Document(shard).unread(cause_of(error, table))
 
 
 def _opens_well(file: File, columns: Columns) -> bool:
@@ -91,15 +105,14 @@ def _block_rows(block: bytes, first: int) -> Iterator[Row]:
     return json_line_rows((decode(line).unicode_markup or "" for line in block.splitlines()), first)
 
 
-def _line_blocks(file: File, columns: Columns) -> Iterator[Shard]:
+def _line_blocks(file: File, columns: Columns) -> Iterator[Shard | Document]:
     """Each shard carries its bytes."""
     try:
         for first, block in _blocks(file):
-            read = partial(_documents, file.id, columns, first, partial(_block_rows, block))
-            yield _shard(file, columns, len(block), (first, hashlib.sha256(block).digest()), read)
+            digest = hashlib.sha256(block).digest()
+            yield _piece(file, columns, first, len(block), partial(_block_rows, block), digest)
     except Exception as error:
-        failed = [Document(file.id).unread(cause_of(error, file.id))]
-        yield _shard(file, columns, 0, failed, failed.copy)
+        yield Document(file.id).unread(cause_of(error, file.id))
 
 
 def _measure_blocks(_: None, file: File) -> list[tuple[int, int]]:
@@ -115,8 +128,8 @@ def _line_ranges(file: File, columns: Columns, fan_out: FanOut) -> list[Shard]:
     """A worker finds the cuts, since rows are numbered by line."""
     shards, start = [], 0
     for first, size in once(fan_out, _measure_blocks, None, file):
-        read = partial(_documents, file.id, columns, first, partial(_range_rows, file, start, size))
-        shards.append(_shard(file, columns, size, start, read))
+        rows = partial(_range_rows, file, start, size)
+        shards.append(_piece(file, columns, first, size, rows, file.version))
         start += size
     return shards
 
@@ -130,7 +143,7 @@ def _row_groups(file: File, columns: Columns) -> list[Shard] | None:
         return None
     shards, first = [], 1
     for number, group in enumerate(groups):
-        read = partial(_documents, file.id, columns, first, partial(parquet_rows, file, [number]))
-        shards.append(_shard(file, columns, group.total_byte_size, number, read))
+        rows = partial(parquet_rows, file, [number])
+        shards.append(_piece(file, columns, first, group.total_byte_size, rows, file.version))
         first += group.num_rows
     return shards

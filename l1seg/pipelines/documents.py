@@ -1,20 +1,19 @@
 """Inputs, through tagging, to whatever is done with each batch."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from l1seg.corpus.batches import BATCH_BYTES, Batch, Item, Unread, batched, read_documents
-from l1seg.corpus.document import Document, Unreadable
+from l1seg.corpus.batches import BATCH_BYTES, Batch, batched, read_documents
 from l1seg.corpus.folder import Folder
 from l1seg.corpus.reading import Reader
 from l1seg.corpus.store import SCHEMA, documents_of
 from l1seg.model.results import Outcome
+from l1seg.pipelines.isolating import read_in_time, repairs
 from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.tally import Roll, Tally
-from l1seg.pipelines.tasks import deadline
 from l1seg.tagging.settings import TagSettings
 
 Judged = TypeVar("Judged", bound=Outcome)
@@ -37,18 +36,11 @@ def tagged(settings: TagSettings, batch: Batch) -> pa.Table:
     if batch.part:
         documents = documents_of(batch.part.table())
     else:
-        documents = [document for item in batch.items for document in _read(None, item)]
+        documents = [document for item in batch.items for document in read_in_time(None, item)]
     pieces = (
         tag_documents(read_documents(b.items), settings) for b in batched(documents, _PIECE_BYTES)
     )
     return pa.concat_tables([SCHEMA.with_metadata(settings.to_metadata()).empty_table(), *pieces])
-
-
-def _read(_: None, item: Item) -> list[Document]:
-    if not isinstance(item, Unread):
-        return read_documents([item])
-    with deadline():
-        return read_documents([item])
 
 
 def over_batches(
@@ -61,18 +53,8 @@ def over_batches(
     into: Folder | None = None,
 ) -> Iterator[Any]:
     """Fan out over batches. A file that kills or hangs its worker is found and listed as failed."""
-
-    def harmless(item: Item) -> Item:
-        if isinstance(item, Unread) and not runner.survives(_read, item):
-            cause = "reading it crashed or hung a worker; save it again, or in another format"
-            return item.document.unread(Unreadable(cause))
-        return item
-
-    def repair(batch: Batch) -> Batch:
-        return replace(batch, items=[*map(harmless, batch.items)])
-
-    total = 1 + size // BATCH_BYTES
-    return runner(function, shared, batches, title, total=total, into=into, repair=repair)
+    total, repair = 1 + size // BATCH_BYTES, partial(repairs, runner, function, shared)
+    return runner(function, shared, batches, title, total=total, into=into, repairs=repair)
 
 
 def prepare(runner: Runner, reader: Reader, effort: float) -> None:

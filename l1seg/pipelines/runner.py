@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from distributed import Client, Future
 
 Result = TypeVar("Result")
+Repairs = Callable[[Any], Iterable[Any]]
+"""What to try, in turn, in place of an item whose worker died."""
 _WINDOW = 4  # tasks submitted as one bag
 _AHEAD_PER_WORKER = 4  # tasks in flight; nothing piles up beyond these
 _RECOUNT_SECONDS = 2
@@ -34,7 +36,11 @@ _ATTEMPTS = 3
 
 
 class WorkerDied(RunError):
-    """A task's worker died each time it was tried."""
+    def __str__(self) -> str:
+        return (
+            "A worker died again and again on one task, probably out of memory; "
+            "use fewer or larger workers."
+        )
 
 
 class Runner(ExitStack):
@@ -96,21 +102,21 @@ class Runner(ExitStack):
         *,
         total: int = 0,
         into: Folder | None = None,
-        repair: Callable[[Any], Any] | None = None,
+        repairs: Repairs | None = None,
     ) -> Iterator[Any]:
-        """With `into`, `function` returns `WithFiles`. `repair` mends a deadly item."""
+        """With `into`, `function` returns `WithFiles`."""
         total = total or length_hint(items)
         out = into.url if into and self._reaches(into) else None
         tasks = (Task(function, self._share(shared), item, out) for item in items)
-        results = map(_run_here, tasks) if self._in_process else self._stream(tasks, repair)
+        results = map(_run_here, tasks) if self._in_process else self._stream(tasks, repairs)
         if into:
             results = (result.written_to(into).value for result in results)
         return tracked(results, title, total)
 
-    def survives(self, function: Callable[[Any, Any], Any], item: Any) -> bool:
-        """Whether a worker can live through `function(None, item)`."""
+    def survives(self, function: Callable[[Any, Any], Any], shared: Any, item: Any) -> bool:
+        """Whether a worker can live through `function(shared, item)`."""
         try:
-            self._insist(Task(function, self._share(None), item))
+            self._insist(Task(function, self._share(shared), item))
         except WorkerDied:
             return False
         return True
@@ -160,7 +166,7 @@ class Runner(ExitStack):
                 if is_feed:
                     self._cluster.unsubscribe_topic(key)
 
-    def _stream(self, tasks: Iterator[Task], repair: Callable[[Any], Any] | None) -> Iterator[Any]:
+    def _stream(self, tasks: Iterator[Task], repairs: Repairs | None) -> Iterator[Any]:
         flying: deque[tuple[Task, Future]] = deque()
         self._flying.append(flying)
         ahead, counted = _WINDOW, -float("inf")
@@ -176,13 +182,14 @@ class Runner(ExitStack):
             try:
                 yield _result(future)
             except WorkerDied:
-                yield self._insist(replace(task, item=repair(task.item)) if repair else task)
+                yield self._insist(task, repairs)
 
-    def _insist(self, task: Task) -> Any:
-        for _ in range(_ATTEMPTS - 1):
-            with suppress(WorkerDied):
-                return _result(*self._submit([task]))
-        return _result(*self._submit([task]))
+    def _insist(self, task: Task, repairs: Repairs | None = None) -> Any:
+        for item in repairs(task.item) if repairs else [task.item]:
+            for _ in range(_ATTEMPTS):
+                with suppress(WorkerDied):
+                    return _result(*self._submit([replace(task, item=item)]))
+        raise WorkerDied
 
     def _submit(self, tasks: list[Task]) -> list["Future"]:
         # Results are taken in order, so earlier tasks must run first or workers would idle.
@@ -198,10 +205,7 @@ def _result(future: "Future") -> Any:
     try:
         (done,) = future.result()
     except KilledWorker:
-        raise WorkerDied(
-            "A worker died again and again on one task, probably out of memory; "
-            "use fewer or larger workers."
-        ) from None
+        raise WorkerDied from None
     except (CancelledError, OSError) as error:
         raise RunError(
             "The scheduler was lost; run the command again to go on from the finished parts."

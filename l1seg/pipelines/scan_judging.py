@@ -62,6 +62,7 @@ class Judging:
         authors[self._rows.get("source", range(0))] = SOURCE
         authors[self._rows.get("template", range(0))] = TEMPLATE
         stems, weights = (pc.list_flatten(table[name]).to_numpy() for name in ("stems", "weights"))
+        stems = np.require(stems, requirements="W")  # or numba compiles its kernels again
         bounds = bounds_of(pc.list_value_length(table["stems"]).to_numpy())
         compared = authors >= 0
         compared[self._rows["submission"].start :] = self._classmates

@@ -19,7 +19,7 @@ from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.scan_judging import Judging
 from l1seg.pipelines.scan_state import Listing, ScanState, digest, stored
 from l1seg.pipelines.tally import Roll, Tally
-from l1seg.pipelines.tasks import WithFiles
+from l1seg.pipelines.tasks import WithFiles, deadline
 from l1seg.report.scan import overview_files, page_names
 from l1seg.tagging.settings import TAGGER_VERSION, TagSettings
 
@@ -40,7 +40,8 @@ class Preparation:
 
     def run(self, batch: Batch) -> WithFiles[tuple[int, list[str], Listing]]:
         """The batch's number and keys, and a part with those of its documents that are new."""
-        items = list(batch.singles())
+        with deadline():
+            items = list(batch.singles())
         keys = list(map(self.key, items))
         new = {key: item for key, item in zip(keys, items, strict=True) if key not in self.known}
         if not new:
