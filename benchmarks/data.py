@@ -7,6 +7,8 @@ import random
 import re
 from pathlib import Path
 
+TOEFL11 = 12_100  # essays
+
 
 def records(data, name):
     with gzip.open(Path(data) / f"{name}.jsonl.gz") as lines:

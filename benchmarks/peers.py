@@ -1,18 +1,22 @@
 """What a user would otherwise run. Needs en_core_web_sm, ruptures and copydetect."""
 
+import io
 import tempfile
+from contextlib import redirect_stderr
 from functools import cache
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import ruptures
 import spacy
+from copydetect import CopyDetector
 from scipy.special import gammaln
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
+
+from benchmarks.timing import seconds_of
 
 
 class DirichletCost(ruptures.base.BaseCost):
@@ -63,21 +67,18 @@ def train(records):
     return make_pipeline(features, LinearSVC()).fit(docs, [record["l1"] for record in records])
 
 
-def segment(records):
+def segment(texts):
     """Sentences from spaCy, then BayesSeg's cost in ruptures, told K = 3."""
-    for doc in tag([record["text"] for record in records]):
+    for doc in tag(texts):
         counts = CountVectorizer().fit_transform([each.text for each in doc.sents]).toarray()
         ruptures_boundaries(counts, min(3, len(counts)), 0.1)
 
 
-def scan(records):
-    """copydetect on every pair, without its report."""
-    from copydetect import CodeFingerprint, compare_files
-
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, f"{number}.txt") for number in range(len(records))]
-        for path, record in zip(paths, records, strict=True):
-            path.write_text(record["text"], encoding="utf-8")
-        prints = [CodeFingerprint(str(path), 25, 1, filter=False) for path in paths]
-    for pair in combinations(prints, 2):
-        compare_files(*pair)
+def scan(texts):
+    """The seconds that copydetect takes to compare every pair, and then to write its report."""
+    with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
+        for number, text in enumerate(texts):
+            Path(folder, f"{number}.txt").write_text(text, encoding="utf-8")
+        options = {"disable_filtering": True, "autoopen": False, "silent": True}
+        detector = CopyDetector([folder], out_file=f"{folder}/report.html", **options)
+        return seconds_of(detector.run), seconds_of(detector.generate_html_report)

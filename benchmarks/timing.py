@@ -1,4 +1,4 @@
-"""Wall time, and the peak memory of the largest process."""
+"""Wall time, and the peak memory of a process and of its largest worker."""
 
 import subprocess
 import sys
@@ -12,35 +12,60 @@ import psutil
 
 class Measured(NamedTuple):
     seconds: float
-    megabytes: float
+    client: float  # megabytes
+    worker: float
 
     def __str__(self):
-        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+        return f"{duration(self.seconds)}, {max(self.client, self.worker):,.0f} MB"
 
 
-def measure(function, processes=lambda: [psutil.Process()]):
-    peak, done = [0], threading.Event()
+def duration(seconds):
+    return (
+        f"{seconds * 1000:.3g} ms"
+        if seconds < 0.1
+        else f"{seconds:,.{2 if seconds < 10 else 0}f} s"
+    )
+
+
+def seconds_of(function):
+    start = time.perf_counter()
+    function()
+    return time.perf_counter() - start
+
+
+def measure(function, process=None):
+    process, done = process or psutil.Process(), threading.Event()
+    own, workers = [0], [0]
+
+    def look():
+        with suppress(psutil.Error):
+            own.append(process.memory_info().rss / 1e6)
+            workers.extend(child.memory_info().rss / 1e6 for child in process.children())
 
     def watch():
-        while not done.wait(0.05):
-            with suppress(psutil.Error):
-                peak.append(max((each.memory_info().rss for each in processes()), default=0))
+        while not done.wait(0.1):
+            look()
 
     threading.Thread(target=watch).start()
-    start = time.perf_counter()
     try:
-        function()
-        return Measured(time.perf_counter() - start, max(peak) / 1e6)
+        seconds = seconds_of(function)
     finally:
         done.set()
+    look()
+    return Measured(seconds, max(own), max(workers))
 
 
-def measure_command(*arguments):
-    command = [sys.executable, "-m", "l1seg", *map(str, arguments)]
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+def start_command(command, *inputs, **options):
+    flags = [word for name, value in options.items() for word in (f"--{name}", value)]
+    words = map(str, (sys.executable, "-m", "l1seg", command, *inputs, *flags))
+    return psutil.Popen(list(words), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
 
-    def finish():
-        errors = process.communicate()[1]
-        assert process.returncode == 0, errors.decode()
 
-    return measure(finish, lambda: [process, *process.children(recursive=True)])
+def finish(process):
+    errors = process.communicate()[1]
+    assert process.returncode == 0, errors.decode()
+
+
+def measure_command(command, *inputs, **options):
+    process = start_command(command, *inputs, **options)
+    return measure(lambda: finish(process), process)

@@ -64,8 +64,9 @@ def test_standard_input():
     assert json_lines(cli("segment", "-", "--json", input=record).stdout)[0]["id"] == "a"
 
 
-def test_json_lines_on_standard_input_are_streamed():
-    records = "".join(f'{{"text": "{TEXT}", "notes": "{"x" * 9000}"}}\n' for _ in range(300))
+@pytest.mark.parametrize("end", ["\n", "\r"])
+def test_json_lines_on_standard_input_are_streamed(end):
+    records = "".join(f'{{"text": "{TEXT}", "notes": "{"x" * 9000}"}}{end}' for _ in range(300))
     lines = json_lines(cli("segment", "-", "--json", input=records).stdout)
     assert [line["id"] for line in lines] == [f"stdin.jsonl:{n}" for n in range(1, 301)]
 

@@ -256,6 +256,13 @@ def test_input_past_the_limits_is_refused_under_a_memory_cap(tmp_path):
     assert "1 read, 0 skipped, 7 failed." in done.stderr
 
 
+def test_a_json_array_saved_as_json_lines(tmp_path):
+    folder = write_files(
+        tmp_path, {"a.jsonl": '[\n {"id": "a", "text": "One."},\n {"text": "Two."}\n]'}
+    )
+    assert [document.text for document in read(folder).values()] == ["One.", "Two."]
+
+
 LINES = st.sampled_from(
     [
         '{"text": "Caf\u00e9 one."}',

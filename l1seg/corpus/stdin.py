@@ -13,7 +13,7 @@ from l1seg.errors import InputError
 
 _CHUNK_BYTES = 1 << 20
 _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
-_JSON_LINES = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*".*\}[ \t\r]*\n\s*\{')
+_JSON_LINES = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*".*\}[ \t]*[\r\n]\s*\{')
 
 
 def standard_input() -> File:

@@ -33,7 +33,7 @@ _SAMPLE_BYTES = 16 << 20
 def read_rows(file: File, header_score: HeaderScore) -> Iterator[Row]:
     """The rows of a table, streamed, without blank rows or titles above the header."""
     suffix = suffix_of(file.id)
-    if suffix == ".json":
+    if suffix == ".json" or (suffix in JSON_LINES and _is_an_array(file)):
         yield from _json_rows(decode(file.read()).unicode_markup or "")
     elif suffix in (".csv", ".tsv"):
         with open_text(file) as text:
@@ -46,6 +46,11 @@ def read_rows(file: File, header_score: HeaderScore) -> Iterator[Row]:
     else:
         with open_text(file) as text:
             yield from json_line_rows(_lines(text))
+
+
+def _is_an_array(file: File) -> bool:
+    with file.open() as stream:
+        return (decode(stream.read(64)).unicode_markup or "").lstrip().startswith("[")
 
 
 def parquet_rows(file: File, groups: list[int] | None = None, first: int = 1) -> Iterator[Row]:

@@ -57,6 +57,7 @@ def experiment_files(
         "experiment.html",
         sections=sections,
         setup=setup,
+        has_composites=any(isinstance(f, Table) and "Pk" in f.frame for f in findings),
         protocol=_PROTOCOLS[setup.protocol],
         sizes={label: int((corpus.classes == i).sum()) for i, label in enumerate(corpus.labels)},
         writers=len(set(corpus.authors)),
