@@ -274,12 +274,13 @@ def test_another_version_is_reported_before_any_work(cluster, corpus_file, tmp_p
     def set_version(version):
         __import__("l1seg").__version__ = version
 
-    cluster.run(set_version, "0.0.0")
-    try:
-        with pytest.raises(l1seg.RunError, match=r"version 0\.0\.0"):
-            l1seg.tag(corpus_file, tmp_path, scheduler=cluster)
-    finally:
-        cluster.run(set_version, l1seg.__version__)
+    for host, run in (("Worker", cluster.run), ("scheduler", cluster.run_on_scheduler)):
+        run(set_version, "0.0.0")
+        try:
+            with pytest.raises(l1seg.RunError, match=rf"{host} .*version 0\.0\.0"):
+                l1seg.tag(corpus_file, tmp_path, scheduler=cluster)
+        finally:
+            run(set_version, l1seg.__version__)
 
 
 def test_storage_that_workers_cannot_reach_and_a_lost_scheduler(s3, corpus_file, tmp_path):
@@ -321,3 +322,12 @@ def test_a_local_cluster_is_on_loopback_with_tls_and_no_dashboard():
         ) as web:
             web.sendall(b"GET /info/main/workers.html HTTP/1.0\r\n\r\n")
             assert b" 404 " in web.recv(100)
+
+
+def test_no_more_workers_are_started_than_fit_in_memory(monkeypatch):
+    monkeypatch.setattr("l1seg.pipelines.runner.CPU_COUNT", 16)
+    monkeypatch.setattr("distributed.system.MEMORY_LIMIT", 16e9)
+    for held_bytes, workers in ((0, 16), (2e9, 4), (50e9, 1)):
+        runner = Runner()
+        runner.expect(1000, held_bytes, fragile=False)
+        assert runner._workers == workers

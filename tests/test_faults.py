@@ -123,11 +123,14 @@ def test_a_disk_that_takes_no_more(large, undisturbed, tmp_path):
 
 def test_a_rerun_with_fewer_inputs_other_settings_or_a_damaged_part(corpus_file, tmp_path):
     l1seg.tag([corpus_file, *essays(100, seed=2)], tmp_path / "a", tokens="raw")
-    for options in ({"tokens": "raw"}, {}, {}):
+    for options, cut in (({"tokens": "raw"}, True), ({}, True), ({}, False), ({}, False)):
         for out in "ab":
             l1seg.tag(corpus_file, tmp_path / out, **options)
         assert contents(tmp_path / "a") == contents(tmp_path / "b")
-        next(tmp_path.glob("a/part-*")).write_bytes(b"cut")
+        part = next(tmp_path.glob("a/part-*"))
+        data = bytearray(part.read_bytes())
+        data[100] ^= 1
+        part.write_bytes(data[:100] if cut else data)
 
 
 # No real file is known to crash or hang a reader, so these workers are taught to.

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pyarrow as pa
@@ -65,19 +65,18 @@ class Part:
     data: bytes | None = field(default=None, repr=False)
 
     def table(self, columns: list[str] | None = None) -> pa.Table:
+        data = self._read()
         try:
-            return from_parquet(self.data or Folder(self.folder).read(self.name), columns)
-        except (FileNotFoundError, pa.ArrowException) as error:
+            return from_parquet(data, columns)
+        except (OSError, pa.ArrowException) as error:  # a wrong checksum is an OSError
             raise self._damaged() from error
 
     def portable(self) -> "Part":
-        folder = Folder(self.folder)
+        return self if is_shared(Folder(self.folder).fs) else replace(self, data=self._read())
+
+    def _read(self) -> bytes:
         try:
-            return (
-                self
-                if is_shared(folder.fs)
-                else Part(folder.url, self.name, folder.read(self.name))
-            )
+            return Folder(self.folder).read(self.name) if self.data is None else self.data
         except FileNotFoundError as error:
             raise self._damaged() from error
 

@@ -3,18 +3,16 @@
 import logging
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 
 import dask
 from distributed import Client, LocalCluster
 from distributed.comm import get_address_host_port, parse_address
+from distributed.system import MEMORY_LIMIT
 
-from l1seg import __version__
-from l1seg.corpus.folder import locate
 from l1seg.errors import InputError, RunError
-from l1seg.pipelines.sharing import Sweeper
 
 log = logging.getLogger(__name__)
 
@@ -62,6 +60,7 @@ def local_client(workers: int, dashboard: bool) -> Iterator[Client]:
         LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
+            memory_limit=MEMORY_LIMIT // min(workers, 2),  # tasks differ, so equal shares waste it
             host=_LOOPBACK,
             protocol="tls://",
             security=True,
@@ -100,39 +99,3 @@ def remote_client(scheduler: str | Client) -> Iterator[Client]:
         ) from error
     with client:
         yield client
-
-
-def check_workers(client: Client, storage: Sequence[str]) -> None:
-    """Fail before any work if a worker has another l1seg, or cannot see the shared storage."""
-
-    def installed() -> str:  # nested, so that it travels by value to a worker with no l1seg
-        try:
-            return str(__import__("l1seg").__version__)
-        except ImportError:
-            return "none"
-
-    if not client.nthreads():
-        log.info("Waiting for a worker to join.")
-        client.wait_for_workers(1)
-    for worker, version in client.run(installed).items():
-        if version != __version__:
-            raise RunError(
-                f"Worker {worker} has l1seg version {version}, and this client {__version__}; "
-                "install the same on both."
-            )
-    client.register_plugin(Sweeper())
-    for worker, url in (client.run(_unreachable, list(storage)) if storage else {}).items():
-        if url:
-            raise RunError(
-                f"Worker {worker} cannot reach {url}; give the workers its credentials and address."
-            )
-
-
-def _unreachable(urls: list[str]) -> str | None:
-    for url in urls:
-        try:
-            fs, path = locate(url)
-            fs.info(path)
-        except Exception:  # each storage library has errors of its own
-            return url
-    return None

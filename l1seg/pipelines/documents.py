@@ -17,7 +17,7 @@ from l1seg.pipelines.tally import Roll, Tally
 from l1seg.tagging.settings import TagSettings
 
 Judged = TypeVar("Judged", bound=Outcome)
-TAGGED_BYTES_A_SECOND = 4.5e6  # on one core; only decides whether a cluster is worth starting
+_TAGGED_BYTES_A_SECOND = 4.5e6  # on one core; only decides whether a cluster is worth starting
 _PIECE_BYTES = 2 * BATCH_BYTES
 
 
@@ -57,10 +57,15 @@ def over_batches(
     return runner(function, shared, batches, title, total=total, into=into, repairs=repair)
 
 
-def prepare(runner: Runner, reader: Reader, effort: float) -> None:
-    """`effort` is the cost of the whole job as a multiple of tagging."""
-    runner.storage += reader.shared_urls
-    runner.expect(effort * reader.size / TAGGED_BYTES_A_SECOND, reader.has_pdfs)
+def prepare(runner: Runner, *readers: Reader, effort: float, held: float = 0) -> None:
+    """`effort` is the job's time as a multiple of tagging.
+
+    `held` is what each worker keeps in memory, as a multiple of the input.
+    """
+    size = sum(reader.size for reader in readers)
+    runner.storage += [url for reader in readers for url in reader.shared_urls]
+    fragile = any(reader.has_pdfs for reader in readers)
+    runner.expect(effort * size / _TAGGED_BYTES_A_SECOND, held * size, fragile)
 
 
 def _tag_then(

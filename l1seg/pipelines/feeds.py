@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 _PARTS_AHEAD = 4
-_PATIENCE_SECONDS = 0.5  # between checks that the run is still on
+_PATIENCE_SECONDS = 600
 Message = Part | Exception | None
 """None ends a feed."""
 
@@ -90,19 +90,20 @@ class Inbox:
         arrived = _WAITING[request] = SimpleQueue()
         get_worker().log_event(self._key, {"worker": get_worker().address, "request": request})
         try:
-            while self._key in SHARED:
-                try:
-                    message = arrived.get(timeout=_PATIENCE_SECONDS)
-                except Empty:
-                    continue
-                if message is None:
-                    return
+            while (message := self._next(arrived)) is not None:
                 if isinstance(message, Exception):
                     raise message
                 yield message
-            raise RunError("The run has ended.")
         finally:
             del _WAITING[request]
+
+    def _next(self, arrived: SimpleQueue[Message]) -> Message:
+        for _ in range(_PATIENCE_SECONDS):
+            if self._key not in SHARED:  # the run has ended
+                break
+            with suppress(Empty):
+                return arrived.get(timeout=1)
+        raise RunError("A worker stopped hearing from the client; run the same command again.")
 
 
 async def _receive(request: str, message: Message) -> bool:

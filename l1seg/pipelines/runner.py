@@ -33,6 +33,8 @@ _WINDOW = 4  # tasks submitted as one bag
 _AHEAD_PER_WORKER = 4  # tasks in flight; nothing piles up beyond these
 _RECOUNT_SECONDS = 2
 _ATTEMPTS = 3
+_LOST = "The scheduler was lost; run the command again to go on from the finished parts."
+_WORKER_BYTES, _USABLE_MEMORY = 700e6, 0.7
 
 
 class WorkerDied(RunError):
@@ -65,11 +67,17 @@ class Runner(ExitStack):
     def feed(self) -> Feed:
         return self.enter_context(closing(Feed()))
 
-    def expect(self, seconds: float, fragile: bool = False) -> None:
-        """Ask for a LocalCluster if the work would take one core long, or could crash it."""
+    def expect(self, seconds: float, held_bytes: float, fragile: bool) -> None:
+        """Ask for a LocalCluster if the work would take one core long, or could crash it.
+
+        It gets no more workers than fit in memory, if each holds `held_bytes` of the job.
+        """
         worthwhile = seconds > 8 and CPU_COUNT > 1
         if self._in_process and (worthwhile or fragile or self._dashboard):
-            self._workers = min(CPU_COUNT, 1 + int(seconds / 4))
+            from distributed.system import MEMORY_LIMIT
+
+            fitting = int(_USABLE_MEMORY * MEMORY_LIMIT / (_WORKER_BYTES + held_bytes))
+            self._workers = max(1, min(CPU_COUNT, 1 + int(seconds / 4), fitting))
 
     def will_write(self, folder: Folder) -> None:
         """Have a claimed folder checked before any work, if it is the workers who will write it."""
@@ -81,12 +89,14 @@ class Runner(ExitStack):
 
     @cached_property
     def _cluster(self) -> "Client":
-        from l1seg.pipelines import cluster  # importing distributed takes a third of a second
+        from l1seg.pipelines import checks, cluster, sharing  # distributed is slow to import
 
         if self._scheduler is None:
             return self.enter_context(cluster.local_client(self._workers or 1, self._dashboard))
         client = self.enter_context(cluster.remote_client(self._scheduler))
-        cluster.check_workers(client, self.storage)
+        self.push(_explain_lost_connection)
+        checks.check_cluster(client, self.storage)
+        client.register_plugin(sharing.Sweeper())
         return client
 
     @property
@@ -199,6 +209,13 @@ class Runner(ExitStack):
         )
 
 
+def _explain_lost_connection(kind: Any, error: BaseException | None, traceback: Any) -> None:
+    from distributed.comm import CommClosedError
+
+    if isinstance(error, CommClosedError):
+        raise RunError(_LOST) from error
+
+
 def _result(future: "Future") -> Any:
     from distributed import KilledWorker
 
@@ -207,9 +224,7 @@ def _result(future: "Future") -> Any:
     except KilledWorker:
         raise WorkerDied from None
     except (CancelledError, OSError) as error:
-        raise RunError(
-            "The scheduler was lost; run the command again to go on from the finished parts."
-        ) from error
+        raise RunError(_LOST) from error
     return done.unwrap()
 
 

@@ -14,7 +14,7 @@ from l1seg.corpus.store import Part
 from l1seg.parallel import Later
 from l1seg.patchwriting.findings import Scanned
 from l1seg.patchwriting.preparing import Preparing, Role
-from l1seg.pipelines.documents import TAGGED_BYTES_A_SECOND, over_batches, tagged
+from l1seg.pipelines.documents import over_batches, prepare, tagged
 from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.scan_judging import Judging
 from l1seg.pipelines.scan_state import Listing, ScanState, digest, stored
@@ -24,7 +24,7 @@ from l1seg.report.scan import overview_files, page_names
 from l1seg.tagging.settings import TAGGER_VERSION, TagSettings
 
 _TASK_BYTES, _PAGE_BYTES = 2 << 20, 5000  # of pages, and of a page with no text
-_EFFORT = 4  # the whole scan, as a multiple of tagging
+_EFFORT, _HELD = 4, 20
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,10 @@ class Scan:
     _rows: dict[Role, range] = field(default_factory=dict)
 
     def run(self, settings: TagSettings, preparing: Preparing, model_key: str) -> list[Scanned]:
+        # What is stored costs little, so only the rest counts towards starting a cluster.
+        size = max(1, sum(reader.size for reader in self.readers.values()))
+        share_new = max(0.0, 1 - self.state.characters / size)
+        prepare(self.runner, *self.readers.values(), effort=_EFFORT * share_new, held=_HELD)
         salt = digest(__version__, TAGGER_VERSION, settings, model_key)
         keys, known = list[str](), set(self.state.rows)
         for role, reader in self.readers.items():
@@ -113,11 +117,6 @@ class Scan:
                 else:
                     yield batch
 
-        # What is stored costs little, so only the rest counts towards starting a cluster.
-        share_new = max(0.0, 1 - self.state.characters / max(1, reader.size))
-        self.runner.expect(
-            _EFFORT * share_new * reader.size / TAGGED_BYTES_A_SECOND, reader.has_pdfs
-        )
         title, folder = f"Reading each {preparation.role}", self.state.folder
         for number, own, listing in over_batches(
             self.runner, Preparation.run, preparation, unknown(), title, reader.size, into=folder

@@ -1,0 +1,66 @@
+"""What is checked on someone else's cluster before any work is sent to it."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from distributed import Client
+
+from l1seg import __version__
+from l1seg.corpus.folder import locate
+from l1seg.errors import RunError
+
+log = logging.getLogger(__name__)
+
+
+def check_cluster(client: Client, storage: Sequence[str]) -> None:
+    """Fail if it has another Python or l1seg, or cannot see the shared storage."""
+
+    def installed() -> str:  # nested, so that it travels by value to a worker with no l1seg
+        try:
+            return str(__import__("l1seg").__version__)
+        except ImportError:
+            return "none"
+
+    if not client.nthreads():
+        log.info("Waiting for a worker to join.")
+        client.wait_for_workers(1)
+    hosts: Any = client.get_versions()
+    pythons = {"The scheduler": hosts["scheduler"]} | {
+        f"Worker {name}": each for name, each in hosts["workers"].items()
+    }
+    _require_same(
+        "Python", _python_of(hosts["client"]), {k: _python_of(v) for k, v in pythons.items()}
+    )
+    versions = {f"Worker {name}": version for name, version in client.run(installed).items()}
+    _require_same(
+        "l1seg", __version__, versions | {"The scheduler": client.run_on_scheduler(installed)}
+    )
+    for worker, url in (client.run(_unreachable, list(storage)) if storage else {}).items():
+        if url:
+            raise RunError(
+                f"Worker {worker} cannot reach {url}; give the workers its credentials and address."
+            )
+
+
+def _python_of(versions: Mapping[str, Any]) -> str:
+    return ".".join(versions["host"]["python"].split(".")[:2])
+
+
+def _require_same(what: str, own: str, others: Mapping[str, str]) -> None:
+    for host, version in others.items():
+        if version != own:
+            raise RunError(
+                f"{host} has {what} version {version}, and this client {own}; "
+                "install the same on both."
+            )
+
+
+def _unreachable(urls: list[str]) -> str | None:
+    for url in urls:
+        try:
+            fs, path = locate(url)
+            fs.info(path)
+        except Exception:  # each storage library has errors of its own
+            return url
+    return None
