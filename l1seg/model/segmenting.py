@@ -75,7 +75,8 @@ class Segmenting:
             screening.texts = split_clauses(screening.texts)
         counts = [self.segments or known for known in table["segments"].to_pylist()]
         self._screen(screening, counts)
-        opens_sentence = np.isin(screening.texts.sentence_bounds[:-1], sentence_bounds)
+        starts = screening.texts.sentence_bounds[:-1]
+        opens_sentence = sentence_bounds[sentence_bounds.searchsorted(starts)] == starts
         results = [Segmented(**vars(outcome)) for outcome in screening.outcomes]
         rows, texts = screening.remaining()
         if not rows:

@@ -76,9 +76,10 @@ class Training:
         ]
         recipes = singles + [joined[i] for i in rng.permutation(len(joined))[:_CHECKS_PER_FOLD]]
         checks = Composites.plan(passages.texts, recipes, trimmed=False).of(passages.texts)
+        features = Features(texts)
         return FoldScores(
-            hold_out(model, texts, passages.classes[rows]),
-            model.scores(Features(texts), texts.sentence_bounds),
+            hold_out(model, features, passages.classes[rows]),
+            model.scores(features, texts.sentence_bounds),
             recipes,
             model.span_scores(Features(checks), LONGEST).astype(np.float16),
         )

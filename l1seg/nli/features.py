@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from l1seg.arrays import Array, bounds_of, hash_strings, mix, ranges
+from l1seg.arrays import Array, bounds_of, hash_strings, mix
 from l1seg.compiled import compiled
 from l1seg.nli.vocabulary import Vocabulary
 from l1seg.tagging.english import is_grammar
@@ -102,14 +103,7 @@ class Features:
     def _letters(self) -> tuple[Array, Array]:
         padded = [f" {word[:40]} " for word in self.texts.words]
         letters = np.frombuffer("".join(padded).encode("utf-32-le"), np.uint32).astype(np.uint64)
-        lengths = np.array([len(word) for word in padded], np.int64)
-        grams = np.empty((len(letters), _LONGEST_LETTERS), np.uint64)
-        running = np.zeros(len(letters), np.uint64)
-        for n in range(_LONGEST_LETTERS):
-            grams[:, n] = running = mix(running, np.roll(letters, -n))
-        room = np.repeat(lengths, lengths) - ranges(lengths * 0, lengths)
-        fits = np.arange(_LONGEST_LETTERS) < room[:, None]
-        return grams[fits], bounds_of(fits.sum(axis=1))[bounds_of(lengths)]
+        return _letter_grams(letters, bounds_of([len(word) for word in padded]))
 
 
 _mix = compiled(mix)
@@ -125,6 +119,20 @@ def _mix_neighbours(hashes: Array, values: Array, ids: Array, bounds: Array, off
             hashes[token] = _mix(
                 hashes[token], values[ids[token + offset]] if inside else np.uint64(0)
             )
+
+
+@compiled
+def _letter_grams(letters: Array, bounds: Array) -> tuple[Array, Array]:
+    grams, gram_bounds = np.empty(len(letters) * _LONGEST_LETTERS, np.uint64), np.zeros_like(bounds)
+    count = 0
+    for word in range(len(bounds) - 1):
+        for start in range(bounds[word], bounds[word + 1]):
+            state: Any = np.uint64(0)
+            for letter in letters[start : min(start + _LONGEST_LETTERS, bounds[word + 1])]:
+                grams[count] = state = _mix(state, letter)
+                count += 1
+        gram_bounds[word + 1] = count
+    return grams[:count], gram_bounds
 
 
 @compiled

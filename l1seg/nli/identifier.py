@@ -29,9 +29,9 @@ class HeldOut(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def hold_out(model: LinearModel, texts: Texts, classes: Array) -> tuple[HeldOut, HeldOut]:
+def hold_out(model: LinearModel, features: Features, classes: Array) -> tuple[HeldOut, HeldOut]:
     """Scores of the whole texts, and of short spans cut from them at random."""
-    features, rng = Features(texts), np.random.default_rng(0)
+    texts, rng = features.texts, np.random.default_rng(0)
     lengths = np.rint(_SPAN_SENTENCES ** rng.random(len(texts.sentence_lengths))).astype(int)
     cuts = np.cumsum(lengths)
     spans = texts.sentence_bounds[np.union1d(texts.text_bounds, cuts[cuts < len(lengths)])]
@@ -89,7 +89,7 @@ def fit_identifier(passages: Passages) -> Identifier:
     """The identifier alone, in this process; training a whole model fans the same steps out."""
     examples = Examples(passages)
     folds = [
-        hold_out(examples.fit(train), passages.texts.take(rows), passages.classes[rows])
+        hold_out(examples.fit(train), Features(passages.texts.take(rows)), passages.classes[rows])
         for train, rows in passages.splits()
     ]
     return Identifier.calibrated(

@@ -63,11 +63,11 @@ class _Loss:
         truth[writer_bounds[1:] - 1, np.diff(writer_bounds) - 1] = True
         self._true_spans, self._true_cuts = truth[self._valid], truth.any(axis=1)
         tables = span_features(texts, l1_probabilities)
-        self._spans = np.array([table[self._valid].astype(np.float32) for table in tables]).T
+        column = np.dtype((np.float32, len(self._true_spans)))
+        self._spans = np.fromiter((table[self._valid] for table in tables), column).T
         self.width = self._spans.shape[1]
         true = self._spans[self._true_spans].astype(np.float64)
         self.whitening = _whitening(true.T @ true / len(true) + 0.05 * np.eye(self.width))
-        self._spans = self._spans @ self.whitening.astype(np.float32)
         cues = cue_features(texts)
         following = cues[np.roll(np.arange(cues.shape[0]), -1)]
         self._cues = (hstack([following, cues]) * _is_inner(texts)[:, None]).tocsr()
@@ -75,21 +75,22 @@ class _Loss:
 
     def __call__(self, weights: Array) -> tuple[float, Array]:
         surprise, span_errors, cut_errors = self._errors(weights)
-        gradient = np.append(span_errors @ self._spans, self._cues.T @ cut_errors)
+        gradient = np.append(span_errors @ self._spans @ self.whitening, self._cues.T @ cut_errors)
         return surprise + self.penalties @ weights**2 / 2, gradient + self.penalties * weights
 
     def scales(self, weights: Array) -> tuple[Array, Array]:
         """A matrix for the span weights and a factor for each cue, from the texts' gradients."""
         _, span_errors, cut_errors = self._errors(weights)
         bounds = self._texts.text_bounds
-        spans = _by_text(span_errors, bounds_of(self._valid.sum(axis=1))[bounds]) @ self._spans
+        by_text = _by_text(span_errors, bounds_of(self._valid.sum(axis=1))[bounds])
+        spans = np.column_stack([by_text @ column for column in self._spans.T]) @ self.whitening
         cues = (_by_text(cut_errors, bounds) @ self._cues).toarray()
         covariance = len(spans) * np.cov(spans.T, bias=True) + _SPAN_PENALTY * np.eye(self.width)
         return _whitening(covariance), (len(cues) * cues.var(axis=0) + _CUE_PENALTY) ** -0.5
 
     def _errors(self, weights: Array) -> tuple[float, Array, Array]:
         """The truth's negative log likelihood, and expected less true counts of spans and cuts."""
-        spans = self._spans @ weights[: self.width].astype(np.float32)
+        spans = self._spans @ (self.whitening @ weights[: self.width]).astype(np.float32)
         cuts, table = self._cues @ weights[self.width :], np.full(self._valid.shape, -np.inf)
         table[self._valid] = spans
         table += cuts[:, None]

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def sentence_starts(tokens: Tokens, start_odds: Array) -> tuple[Array, Array]:
     and text with no full stops.
     """
     words = tokens.words
-    kind = np.array([_kind(word) for word in words], np.int8)[tokens.ids]
+    kind = np.array(list(map(_kind, words)), np.int8)[tokens.ids]
     lower = np.array([word[:1].islower() for word in words], bool)[tokens.ids]
     capital = np.array([word[:1].isupper() for word in words], bool)[tokens.ids]
     glued = tokens.starts == np.roll(tokens.ends, 1)
@@ -46,15 +47,15 @@ def sentence_starts(tokens: Tokens, start_odds: Array) -> tuple[Array, Array]:
     closing = (kind == _CLOSER) & glued
     mark_at = np.roll(np.maximum.accumulate(np.where(closing, 0, np.arange(len(kind)))), 1)
     mark, marked = kind[mark_at], kind[mark_at - 1]
-    paragraph = first | _hard_breaks(tokens, lower, ended=np.isin(mark, (_STOP, _ELLIPSIS)))
+    paragraph = first | _hard_breaks(tokens, lower, ended=(mark == _STOP) | (mark == _ELLIPSIS))
 
     likely = (start_odds > 0) & ~lower
     reported_speech = np.roll(closing, 1) & lower  # "Why?" he asked.
     list_number = (marked == _NUMBER) & paragraph[mark_at - 1]
     shortened = (marked == _SHORT_FORM) & ~(likely & capital)
     starts = (mark == _STOP) & ~(reported_speech | list_number | shortened)
-    starts |= np.isin(mark, (_ELLIPSIS, _ABBREVIATION)) & likely
-    starts &= ~(closing | np.isin(kind, (_STOP, _ELLIPSIS, _COMMA)))
+    starts |= ((mark == _ELLIPSIS) | (mark == _ABBREVIATION)) & likely
+    starts &= ~(closing | (kind == _STOP) | (kind == _ELLIPSIS) | (kind == _COMMA))
     starts |= first | (paragraph & ~((mark == _COMMA) & lower))
 
     punctuation = np.array([not word[:1].isalnum() for word in words], bool)[tokens.ids]
@@ -64,6 +65,7 @@ def sentence_starts(tokens: Tokens, start_odds: Array) -> tuple[Array, Array]:
     return starts, paragraph & starts
 
 
+@lru_cache(100_000)
 def _kind(word: str) -> int:
     match = word not in _TITLES and _KINDS.fullmatch(word)
     return _GROUP_KINDS[match.lastindex or 0] if match else _WORD

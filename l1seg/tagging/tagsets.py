@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from l1seg.arrays import Array, encode, numbered
+from l1seg.arrays import Array, encode
 from l1seg.options import Tagset
 from l1seg.tagging.texts import Texts
 
@@ -66,6 +66,7 @@ def _parse(rules: str) -> dict[tuple[str, str], str]:
 
 
 _CLAWS2 = _parse(_RULES)
+_CLAWS2_TAGS = {tag: i for i, tag in enumerate(dict.fromkeys(_CLAWS2.values()))}
 _LISTED = {word: i for i, word in enumerate(sorted({word for _, word in _CLAWS2}))}  # 0: any other
 
 
@@ -74,16 +75,19 @@ def claws2_like(penn: str, word: str) -> str:
 
 
 @lru_cache(1000)
-def _choices(penn: str) -> tuple[list[str], Array]:
-    """The tags that a Penn tag can become, and each listed word's choice."""
-    return encode(claws2_like(penn, word) for word in _LISTED)
+def _derived(penn: str) -> Array:
+    """For each listed word, into `_CLAWS2_TAGS`; -1 where the tag stays as it is."""
+    return np.array([_CLAWS2_TAGS.get(claws2_like(penn, word), -1) for word in _LISTED])
 
 
 def _claws2_table(penn: list[str]) -> tuple[list[str], Array]:
     """Tag names, starting with the given ones, and a table (Penn tags, listed words) into them."""
-    numbers = {name: number for number, name in enumerate(penn)}
-    rows = [numbered(numbers, names)[chosen] for names, chosen in map(_choices, penn)]
-    return list(numbers), np.array(rows, np.min_scalar_type(len(numbers))).reshape(-1, len(_LISTED))
+    names, ids = encode([*penn, *_CLAWS2_TAGS])
+    given, known = ids[: len(penn), None], ids[len(penn) :]
+    derived = np.array(list(map(_derived, penn)), int).reshape(-1, len(_LISTED))
+    return names, np.where(derived < 0, given, known[derived]).astype(
+        np.min_scalar_type(len(names))
+    )
 
 
 def tags_in(texts: Texts, tagset: Tagset) -> tuple[list[str], Array]:

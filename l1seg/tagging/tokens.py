@@ -23,7 +23,7 @@ Pieces = tuple[tuple[str, int, int], ...]
 """A chunk's tokens, each with its start and end in the chunk."""
 
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
-_LINE_BREAKS = [ord(char) for char in "\n\r\v\f\x85\u2028\u2029"]
+_IS_BREAK = np.array([chr(code) in "\n\r\v\f\x85\u2028\u2029" for code in range(0x202B)])
 _ADDRESS = re.compile(r"://|www\.|\w@\w|\w\.(?:com|org|net|edu|gov|html?|pdf|docx?|txt)\b", re.I)
 # Where a missing space belongs: `smiling.Her`, `2017.The`, `why?because`, `bus(the`.
 _GLUED = re.compile(
@@ -123,6 +123,6 @@ def tokenize(texts: Sequence[str], split: Callable[[str], Pieces]) -> Tokens:
 
 
 def _line_breaks(codes: Array) -> Array:
-    breaks = np.flatnonzero(np.isin(codes, _LINE_BREAKS, kind="table"))
+    breaks = np.flatnonzero(_IS_BREAK.take(codes, mode="clip"))
     ends_crlf = (codes[breaks] == ord("\n")) & (codes[breaks - 1] == ord("\r")) & (breaks > 0)
     return breaks[~ends_crlf]
