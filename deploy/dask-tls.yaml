@@ -8,9 +8,13 @@ distributed:
       scheduler: {cert: /tls/tls.crt, key: /tls/tls.key}
       worker: {cert: /tls/tls.crt, key: /tls/tls.key}
       client: {cert: /tls/tls.crt, key: /tls/tls.key}
+  nanny:
+    preload: [l1seg.pipelines.tls]  # or one broken connection can break others
   scheduler:
+    preload: [l1seg.pipelines.tls]
     allowed-failures: 0  # l1seg retries, and finds the file that is to blame
     http: {routes: [distributed.http.health]}
   worker:
+    preload: [l1seg.pipelines.tls]
     http: {routes: [distributed.http.health]}
     memory: {target: false, spill: false, pause: false}  # workers hold nothing to spill

@@ -5,9 +5,11 @@ import os
 import random
 import shutil
 import socket
+import ssl
 import subprocess
 import sys
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from zipfile import ZipFile
 
@@ -16,7 +18,7 @@ import psutil
 import pyarrow as pa
 import pytest
 import s3fs
-from distributed import Client
+from distributed import Client, Security
 
 import l1seg
 from l1seg.corpus.store import Corpus, Part
@@ -331,3 +333,26 @@ def test_no_more_workers_are_started_than_fit_in_memory(monkeypatch):
         runner = Runner()
         runner.expect(1000, held_bytes, fragile=False)
         assert runner._workers == workers
+
+
+def test_a_broken_tls_connection_leaves_the_others_working():
+    """Only Pythons with a recent OpenSSL need `l1seg.pipelines.tls` for this."""
+    security = Security.temporary()
+
+    def connected():
+        near, far = socket.socketpair()
+        server = security.get_listen_args("scheduler")["ssl_context"]
+        client = security.get_connection_args("client")["ssl_context"]
+        with ThreadPoolExecutor() as pool:
+            accepted = pool.submit(server.wrap_socket, far, server_side=True)
+            return client.wrap_socket(near), accepted.result()
+
+    (broken, gone), (sound, _) = connected(), connected()
+    sound.setblocking(False)
+    with pytest.raises(ssl.SSLWantReadError):
+        sound.recv(1)  # ends the handshake, which would hide the fault
+    gone.close()
+    with pytest.raises(OSError):
+        broken.send(b"anyone there?")
+    with pytest.raises(ssl.SSLWantReadError):
+        sound.recv(1)

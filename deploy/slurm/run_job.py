@@ -12,8 +12,15 @@ from dask_jobqueue import SLURMCluster
 from distributed import Client
 
 from l1seg.cli import call
+from l1seg.pipelines import tls
 
-WEB_ON_LOOPBACK = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+WORKER_ARGUMENTS = [
+    "--preload",
+    tls.__name__,
+    "--no-dashboard",
+    "--dashboard-address",
+    "127.0.0.1:0",
+]
 
 
 def configured(name):
@@ -31,7 +38,7 @@ def main(job, workers):
             walltime="02:00:00",
             security=True,
             shared_temp_directory=str(keys),
-            worker_extra_args=[*WEB_ON_LOOPBACK, *(configured("worker-extra-args") or [])],
+            worker_extra_args=[*WORKER_ARGUMENTS, *(configured("worker-extra-args") or [])],
             scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"}
             | configured("scheduler-options"),
         ) as cluster,

@@ -13,6 +13,7 @@ from distributed.comm import get_address_host_port, parse_address
 from distributed.system import MEMORY_LIMIT
 
 from l1seg.errors import InputError, RunError
+from l1seg.pipelines import tls
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +68,11 @@ def local_client(workers: int, dashboard: bool) -> Iterator[Client]:
             dashboard_address=f"{_LOOPBACK}:{8787 if dashboard else 0}",
             scheduler_kwargs={"dashboard": dashboard},
             local_directory=scratch,
-            preload=[_LEAVE_CTRL_C_TO_THE_CLIENT, *dask.config.get("distributed.worker.preload")],
+            preload=[
+                tls.__name__,
+                _LEAVE_CTRL_C_TO_THE_CLIENT,
+                *dask.config.get("distributed.worker.preload"),
+            ],
             silence_logs=logging.CRITICAL,
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
