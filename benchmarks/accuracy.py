@@ -4,6 +4,7 @@ Reports go to out/accuracy. Name parts after DATA to run only those: tagger, pel
 native, twenty, novels, scan.
 """
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -34,6 +35,7 @@ def tagger(data):
 
 
 def study(name, corpus, **options):
+    shutil.rmtree(OUT / name, ignore_errors=True)  # or it would resume what older code made
     result = l1seg.experiment(corpus, OUT / name, **options)
     for title, frame in result.tables.items():
         columns, rows = for_reading(frame)

@@ -70,11 +70,13 @@ def sentences_of(text, **settings):
     return [" ".join(row["tokens"][a:b]) for a, b in zip(starts, [*starts[1:], None], strict=True)]
 
 
-def program(name):
+def missing(name):
     """CI installs every program that the tests drive; elsewhere a missing one skips its tests."""
-    if path := shutil.which(name):
-        return path
-    return (pytest.fail if os.environ.get("L1SEG_REQUIRE_PROGRAMS") else pytest.skip)(f"no {name}")
+    (pytest.fail if os.environ.get("L1SEG_REQUIRE_PROGRAMS") else pytest.skip)(f"no {name}")
+
+
+def program(name):
+    return shutil.which(name) or missing(name)
 
 
 def wait_until(condition, seconds=90):

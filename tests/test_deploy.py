@@ -18,7 +18,7 @@ import pytest
 import yaml
 
 from l1seg.corpus.store import Corpus
-from tests.helpers import EXAMPLE, ROOT, cli, program, wait_until, write_files
+from tests.helpers import EXAMPLE, ROOT, cli, missing, program, wait_until, write_files
 from tests.test_cluster import free_port, running
 
 DEPLOY = ROOT / "deploy"
@@ -79,7 +79,8 @@ def closed(schema):
 
 
 def test_the_daskjob_fits_the_operators_own_schema():
-    (definition,) = Path(sys.prefix, "share/dask-operator").glob("**/crds/daskjob.yaml")
+    definitions = Path(sys.prefix, "share/dask-operator").glob("**/crds/daskjob.yaml")
+    definition = next(definitions, None) or missing("Dask operator; `make test` installs it")
     (version,) = yaml.load(definition.read_text(), yaml.CSafeLoader)["spec"]["versions"]
     schema = version["schema"]["openAPIV3Schema"]["properties"]["spec"]
     job = yaml.safe_load((DEPLOY / "kubernetes/daskjob.yaml").read_text())

@@ -19,7 +19,8 @@ from l1seg.corpus.files import File
 from l1seg.corpus.labels import unify
 from l1seg.corpus.records import Columns, table_documents
 from l1seg.parallel import one_by_one
-from tests.helpers import cli, json_lines, read, write_files
+from recipes.example import essays
+from tests.helpers import cli, json_lines, read, write_files, write_jsonl
 
 HEADER = ["ID", " Text", "Language", "segments"]
 ROWS = [["007", 'One, "two";\nthree é.', "Korean", 2], ["8", "Four.", None, None]]
@@ -291,3 +292,17 @@ def test_a_table_in_shards_reads_as_it_does_whole(lines, encoding):
             pieces = shards.shards_of(each, columns, one_by_one)
             found = [document for shard in pieces for document in shard.read()]
             assert found == list(table_documents(file, columns))
+
+
+@pytest.mark.parametrize("last", ["", "{"])
+def test_a_batch_with_no_readable_row_stops_no_command(last, model_folder, tmp_path):
+    records = essays(per_cell=4)
+    records[-1]["notes"] = "x" * shards.SHARD_BYTES  # so that the last line is a shard of its own
+    path = write_jsonl(tmp_path / "essays.jsonl", records)
+    path.write_text(f"{path.read_text()}{last}\n")
+    rows = len(records) + len(last)
+    assert len(list(l1seg.tag(path, tmp_path / "corpus"))) == rows
+    for inputs in (path, tmp_path / "corpus"):
+        assert len(l1seg.train(inputs, tmp_path / "model").labels) == 3
+        assert len(l1seg.identify(inputs, model_folder)) == rows
+        assert len(l1seg.scan(inputs, tmp_path / "scan")) == rows

@@ -17,11 +17,12 @@ from l1seg.corpus.formats import suffix_of
 from l1seg.corpus.formats.plain import decode
 from l1seg.corpus.records import Columns, table_documents
 from l1seg.corpus.tables import JSON_LINES, Row, json_line_rows, parquet_rows
+from l1seg.errors import InputError, RunError
 from l1seg.parallel import FanOut, once
 
 SHARD_BYTES = 1 << 20
 _WHOLE_BYTES = 8 << 20  # a table that cannot be cut is one worker's, up to this size
-_ROW_GROUP_BYTES = 128 << 20
+_ROW_GROUP_BYTES = 32 << 20
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ def shards_of(file: File, columns: Columns, fan_out: FanOut) -> Iterable[Shard |
                 return _line_blocks(file, columns)
         if file.size > _WHOLE_BYTES and suffix == ".parquet" and by_range:
             return _row_groups(file, columns)
+    except (InputError, RunError):  # the cluster's trouble
+        raise
     except Exception as error:
         cause_of(error, file.id)  # raises if storage is to blame; else reading it will say why
     if is_shared and file.size <= _WHOLE_BYTES:

@@ -26,16 +26,9 @@ def check_cluster(client: Client, storage: Sequence[str]) -> None:
         log.info("Waiting for a worker to join.")
         client.wait_for_workers(1)
     hosts: Any = client.get_versions()
-    pythons = {"The scheduler": hosts["scheduler"]} | {
-        f"Worker {name}": each for name, each in hosts["workers"].items()
-    }
-    _require_same(
-        "Python", _python_of(hosts["client"]), {k: _python_of(v) for k, v in pythons.items()}
-    )
-    versions = {f"Worker {name}": version for name, version in client.run(installed).items()}
-    _require_same(
-        "l1seg", __version__, versions | {"The scheduler": client.run_on_scheduler(installed)}
-    )
+    pythons = {name: _python_of(each) for name, each in hosts["workers"].items()}
+    _require_same("Python", _python_of(hosts["client"]), _python_of(hosts["scheduler"]), pythons)
+    _require_same("l1seg", __version__, client.run_on_scheduler(installed), client.run(installed))
     for worker, url in (client.run(_unreachable, list(storage)) if storage else {}).items():
         if url:
             raise RunError(
@@ -47,8 +40,9 @@ def _python_of(versions: Mapping[str, Any]) -> str:
     return ".".join(versions["host"]["python"].split(".")[:2])
 
 
-def _require_same(what: str, own: str, others: Mapping[str, str]) -> None:
-    for host, version in others.items():
+def _require_same(what: str, own: str, scheduler: str, workers: Mapping[str, str]) -> None:
+    named = {f"Worker {name}": version for name, version in workers.items()}
+    for host, version in (named | {"The scheduler": scheduler}).items():
         if version != own:
             raise RunError(
                 f"{host} has {what} version {version}, and this client {own}; "

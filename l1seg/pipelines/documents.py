@@ -43,6 +43,12 @@ def tagged(settings: TagSettings, batch: Batch) -> pa.Table:
     return pa.concat_tables([SCHEMA.with_metadata(settings.to_metadata()).empty_table(), *pieces])
 
 
+def pieces_of(table: pa.Table) -> Iterator[pa.Table]:
+    """A table that cannot be cut into shards is one large batch, too much to judge at once."""
+    rows = 1 + len(table) * _PIECE_BYTES // max(1, table["text"].nbytes)
+    return (table.slice(at, rows) for at in range(0, len(table), rows))
+
+
 def over_batches(
     runner: Runner,
     function: Callable[[Any, Batch], Any],
@@ -72,9 +78,7 @@ def _tag_then(
     shared: tuple[TagSettings, Callable[[pa.Table], list[Judged]]], batch: Batch
 ) -> list[Judged]:
     settings, function = shared
-    table = tagged(settings, batch)
-    rows = 1 + len(table) * _PIECE_BYTES // max(1, table["text"].nbytes)
-    return [each for at in range(0, len(table), rows) for each in function(table.slice(at, rows))]
+    return [each for piece in pieces_of(tagged(settings, batch)) for each in function(piece)]
 
 
 def judge(

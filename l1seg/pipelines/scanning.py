@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import chain, pairwise
 
 import numpy as np
+import pyarrow as pa
 
 from l1seg import __version__
 from l1seg.corpus.batches import Batch, Item, content_key
@@ -14,7 +15,7 @@ from l1seg.corpus.store import Part
 from l1seg.parallel import Later
 from l1seg.patchwriting.findings import Scanned
 from l1seg.patchwriting.preparing import Preparing, Role
-from l1seg.pipelines.documents import over_batches, prepare, tagged
+from l1seg.pipelines.documents import over_batches, pieces_of, prepare, tagged
 from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.scan_judging import Judging
 from l1seg.pipelines.scan_state import Listing, ScanState, digest, stored
@@ -47,7 +48,8 @@ class Preparation:
         if not new:
             return WithFiles((batch.number, keys, {}), {})
         table = tagged(self.settings, Batch(batch.number, list(new.values())))
-        part = stored(self.preparing(table, self.role).append_column("key", [list(new)]))
+        table = pa.concat_tables(self.preparing(piece, self.role) for piece in pieces_of(table))
+        part = stored(table.append_column("key", [list(new)]))
         return WithFiles((batch.number, keys, part.value), part.files)
 
 
@@ -110,9 +112,8 @@ class Scan:
 
         def unknown() -> Iterator[Batch]:
             for batch in reader.batches(self.runner):
-                if batch.items and preparation.known.issuperset(
-                    own := list(map(preparation.key, batch.items))
-                ):
+                own = list(map(preparation.key, batch.items)) if preparation.known else []
+                if own and preparation.known.issuperset(own):
                     keys[batch.number] = own
                 else:
                     yield batch
