@@ -63,7 +63,7 @@ def twenty(data):
 
 def novels(data):
     nostromo = data / "novels/Conrad_Nostromo_1904.txt"
-    others = [path for path in data.glob("novels/*") if path != nostromo]
+    others = [path for path in sorted(data.glob("novels/*")) if path != nostromo]
     for masked in (True, False):
         model = l1seg.train(others, OUT / "novels", mask_content=masked)
         spans = l1seg.segment(nostromo, model, html=OUT / f"nostromo-{masked}.html").to_frame()
