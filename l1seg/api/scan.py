@@ -65,7 +65,8 @@ def scan(
         )
         output_folder(out, readers["submission"])
         Reader.keep_apart(readers.values())
-        runner.storage += [url for reader in readers.values() for url in reader.shared_urls]
+        # Looking at shared state joins the cluster, which is when these are checked.
+        runner.storage.update(url for reader in readers.values() for url in reader.shared_urls)
         with locked(output):
             state = ScanState(output, runner)
             work = Scan(runner, state, readers, classmates, state.dismissed(dismiss))

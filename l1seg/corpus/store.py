@@ -71,6 +71,13 @@ class Part:
         except (OSError, pa.ArrowException) as error:  # a wrong checksum is an OSError
             raise self._damaged() from error
 
+    def if_intact(self) -> pa.Table | None:
+        """For work that is resumed, where a damaged part is just made again."""
+        try:
+            return self.table()
+        except InputError:
+            return None
+
     def portable(self) -> "Part":
         return self if is_shared(Folder(self.folder).fs) else replace(self, data=self._read())
 

@@ -21,26 +21,26 @@ _TAGGED_BYTES_A_SECOND = 4.5e6  # on one core; only decides whether a cluster is
 _PIECE_BYTES = 2 * BATCH_BYTES
 
 
-def stored_tagging(settings: TagSettings, batch: Batch) -> pa.Table | None:
-    """A stored part, unless other settings were asked for."""
-    table = batch.part.table() if batch.part else None
-    fits = table is not None and settings in (TagSettings(), TagSettings.of(table.schema.metadata))
-    return table if fits else None
-
-
 def tagged(settings: TagSettings, batch: Batch) -> pa.Table:
-    if (table := stored_tagging(settings, batch)) is not None:
-        return table
-    from l1seg.tagging.tagger import tag_documents  # a client that only waits needs no spaCy
+    return stored_or_tagged(settings, batch)[0]
 
+
+def stored_or_tagged(settings: TagSettings, batch: Batch) -> tuple[pa.Table, bool]:
+    """The rows, and whether they are a stored part's. Other settings have a part tagged again."""
     if batch.part:
-        documents = documents_of(batch.part.table())
+        table = batch.part.table()
+        if settings in (TagSettings(), TagSettings.of(table.schema.metadata)):
+            return table, True
+        documents = documents_of(table)
     else:
         documents = [document for item in batch.items for document in read_in_time(None, item)]
+    from l1seg.tagging.tagger import tag_documents  # a client that only waits needs no spaCy
+
     pieces = (
         tag_documents(read_documents(b.items), settings) for b in batched(documents, _PIECE_BYTES)
     )
-    return pa.concat_tables([SCHEMA.with_metadata(settings.to_metadata()).empty_table(), *pieces])
+    empty = SCHEMA.with_metadata(settings.to_metadata()).empty_table()
+    return pa.concat_tables([empty, *pieces]), False
 
 
 def pieces_of(table: pa.Table) -> Iterator[pa.Table]:
@@ -69,7 +69,7 @@ def prepare(runner: Runner, *readers: Reader, effort: float, held: float = 0) ->
     `held` is what each worker keeps in memory, as a multiple of the input.
     """
     size = sum(reader.size for reader in readers)
-    runner.storage += [url for reader in readers for url in reader.shared_urls]
+    runner.storage.update(url for reader in readers for url in reader.shared_urls)
     fragile = any(reader.has_pdfs for reader in readers)
     runner.expect(effort * size / _TAGGED_BYTES_A_SECOND, held * size, fragile)
 
@@ -88,7 +88,7 @@ def judge(
     function: Callable[[pa.Table], list[Judged]],
     title: str,
 ) -> Iterator[Judged]:
-    """One result for each document, in order. None is given if every document fails."""
+    """One result for each document, in order. Nothing is given if every document fails."""
     tally, held, shared = Tally(), list[Judged](), (settings, function)
     for judged in over_batches(
         runner, _tag_then, shared, reader.batches(runner), title, reader.size

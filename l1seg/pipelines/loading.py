@@ -13,7 +13,7 @@ from l1seg.corpus.store import Part, to_parquet
 from l1seg.model.catalogue import Catalogue, entries_of
 from l1seg.model.results import Outcome
 from l1seg.parallel import Later
-from l1seg.pipelines.documents import over_batches, stored_tagging, tagged
+from l1seg.pipelines.documents import over_batches, stored_or_tagged
 from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.tally import Roll, Tally
 from l1seg.tagging.settings import TagSettings
@@ -29,11 +29,10 @@ class Loaded(NamedTuple):
 
 def _list_batch(settings: TagSettings, batch: Batch) -> tuple[Part, pa.Table, bytes]:
     """Where to find the batch's tokens, its entries for the catalogue, and a digest of both."""
-    table = stored_tagging(settings, batch)
-    if batch.part and table is not None:
+    table, is_stored = stored_or_tagged(settings, batch)
+    if batch.part and is_stored:
         part = Part(batch.part.folder, batch.part.name)
     else:
-        table = tagged(settings, batch)
         part = Part("", f"batch {batch.number}", to_parquet(table.select(COLUMNS)))
     texts = Texts.from_table(table)
     entries = entries_of(table, texts)

@@ -57,7 +57,7 @@ class Runner(ExitStack):
         self._workers, self._scheduler, self._dashboard = workers, scheduler, dashboard
         self._shared: dict[tuple[int, bool], tuple[str, Any]] = {}
         self._flying: list[deque[tuple[Task, Future]]] = []
-        self.storage: list[str] = []
+        self.storage: set[str] = set()
         """Shared URLs that workers must be able to reach."""
 
     def __enter__(self) -> Self:
@@ -81,7 +81,8 @@ class Runner(ExitStack):
 
     def will_write(self, folder: Folder) -> None:
         """Have a claimed folder checked before any work, if it is the workers who will write it."""
-        self.storage += [folder.url_of(CLAIM)] if is_shared(folder.fs) else []
+        if is_shared(folder.fs):
+            self.storage.add(folder.url_of(CLAIM))
 
     def near(self, folder: Folder) -> FanOut:
         """For work on a folder's files: the workers if it is shared, and else this process."""
@@ -95,7 +96,7 @@ class Runner(ExitStack):
             return self.enter_context(cluster.local_client(self._workers or 1, self._dashboard))
         client = self.enter_context(cluster.remote_client(self._scheduler))
         self.push(_explain_lost_connection)
-        checks.check_cluster(client, self.storage)
+        checks.check_cluster(client, sorted(self.storage))
         client.register_plugin(sharing.Sweeper())
         return client
 

@@ -18,7 +18,6 @@ from filelock import FileLock, Timeout
 from l1seg.corpus.folder import MANIFEST, Folder
 from l1seg.corpus.formats.plain import read_plain
 from l1seg.corpus.store import Part, to_parquet
-from l1seg.errors import InputError
 from l1seg.model.results import Outcome
 from l1seg.patchwriting.findings import FINDING_ID, Scanned
 from l1seg.pipelines.runner import Runner
@@ -84,10 +83,8 @@ def _listing(name: str, table: pa.Table) -> Listing:
 
 
 def _inspect(url: str, name: str) -> Listing:
-    try:
-        return _listing(name, Part(url, name).table())
-    except InputError:  # a damaged part is made again
-        return {}
+    table = Part(url, name).if_intact()
+    return {} if table is None else _listing(name, table)
 
 
 def _thin(url: str, job: tuple[str, list[str]]) -> Listing:

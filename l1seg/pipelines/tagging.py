@@ -24,10 +24,8 @@ def _part_name(settings: TagSettings, batch: Batch) -> str:
 
 
 def _roll_of(part: Part) -> Roll | None:
-    try:
-        return Roll.of_table(part.table())
-    except InputError:  # a damaged part is made again
-        return None
+    table = part.if_intact()
+    return None if table is None else Roll.of_table(table)
 
 
 def _tag_part(

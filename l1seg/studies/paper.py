@@ -87,7 +87,7 @@ class PaperStudy:
             job: [dict(zip(*row.values(), strict=True)) for row in table.to_pylist()]
             for job, table in zip(jobs, tables, strict=True)
         }
-        return Later(PaperWork.with_rankings, work, rankings)
+        return Later(PaperWork, self._setup, texts, rankings)
 
     def _search(self, cells: list[Cell]) -> dict[tuple[Variant, Dataset], pd.DataFrame]:
         keys = dict.fromkeys((cell.variant, dataset) for cell in cells for dataset in cell.datasets)

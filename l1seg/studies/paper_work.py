@@ -1,7 +1,7 @@
 """The segmentation paper's units of work: ranking n-grams, searching grids, scoring priors."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -64,9 +64,6 @@ class PaperWork:
     texts: Texts
     rankings: dict[tuple[Tagset, int, int], list[Ranking]] = field(default_factory=dict)
     _tags: dict[Tagset, tuple[list[str], Array]] = field(default_factory=dict)
-
-    def with_rankings(self, rankings: dict[tuple[Tagset, int, int], list[Ranking]]) -> "PaperWork":
-        return replace(self, rankings=rankings)
 
     def rank(self, job: tuple[Tagset, int, int]) -> pa.Table:
         """Each L1's n-grams, from one fold's training texts."""
