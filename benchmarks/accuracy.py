@@ -16,7 +16,7 @@ import l1seg
 from benchmarks import patchwriting
 from benchmarks.data import records
 from l1seg.report.tables import for_reading
-from l1seg.tagging.tagger import PIPELINE
+from l1seg.text.tagger import PIPELINE
 from recipes.tagger import read_treebank
 
 OUT = Path("out/accuracy")

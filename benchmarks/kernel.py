@@ -8,8 +8,8 @@ import numpy as np
 from benchmarks.peers import ruptures_boundaries
 from l1seg.evaluation.grids import PAIRS, blocks
 from l1seg.evaluation.metrics import window_errors
-from l1seg.segmentation.priors import Priors
-from l1seg.segmentation.scores import Bags
+from l1seg.segmenters.priors import Priors
+from l1seg.segmenters.scores import Bags
 
 TYPES, SEGMENTS, PRIOR = 240, 5, 0.6
 

@@ -9,18 +9,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from l1seg.arrays import Array, row_means
-from l1seg.corpus.batches import batched, read_documents
-from l1seg.corpus.document import Document
 from l1seg.errors import InputError
-from l1seg.nli.families import Family, families_for
-from l1seg.nli.identifier import fit_identifier
-from l1seg.nli.passages import Passages
-from l1seg.nli.poster import PosterSystem, statistics, train_family
+from l1seg.evidence.families import Family, families_for
+from l1seg.evidence.identifier import fit_identifier
+from l1seg.evidence.passages import Passages
+from l1seg.evidence.poster import PosterSystem, statistics, train_family
+from l1seg.io.batches import batched, read_documents
+from l1seg.io.document import Document
 from l1seg.options import SmoothingMethod
-from l1seg.tagging.english import mask_content
-from l1seg.tagging.settings import TagSettings
-from l1seg.tagging.tagger import tag_documents
-from l1seg.tagging.texts import Texts
+from l1seg.text.english import mask_content
+from l1seg.text.settings import TagSettings
+from l1seg.text.tagger import tag_documents
+from l1seg.text.texts import Texts
 
 
 def _tagged(X: Iterable[str]) -> Texts:

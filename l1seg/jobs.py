@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import l1seg
-from l1seg.corpus.formats.plain import decode
 from l1seg.errors import InputError
+from l1seg.io.formats.plain import decode
 
 _COMMANDS = ("tag", "train", "identify", "segment", "scan", "experiment", "demo")
 _PATHS = ("inputs", "folder", "out", "model", "html", "sources", "archive", "template")

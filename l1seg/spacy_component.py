@@ -19,7 +19,7 @@ def make_segmenter(
 ) -> Callable[[Doc], Doc]:
     """Sets `doc.spans[spans_key]`, with confidences in its `attrs["scores"]` as spancat does."""
     # spaCy imports this module whenever it starts, so the rest waits until it is wanted.
-    from l1seg.corpus.document import Document
+    from l1seg.io.document import Document
     from l1seg.model import storage
 
     loaded = storage.load(model or storage.BUILT_IN)

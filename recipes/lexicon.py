@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from l1seg.corpus.lexicon import LEXICON
+from l1seg.io.lexicon import LEXICON
 from recipes.tagger import read_treebank
 
 SIZE = 20_000

@@ -14,17 +14,17 @@ import numpy as np
 import pyarrow as pa
 
 from l1seg.arrays import bounds_of, row_of, take_rows
-from l1seg.corpus.folder import Folder
-from l1seg.corpus.reading import Reader
+from l1seg.evidence.passages import passage_bounds
+from l1seg.io.folder import Folder
+from l1seg.io.reading import Reader
 from l1seg.model import storage
 from l1seg.model.catalogue import Catalogue
 from l1seg.model.training import passages_of, train
-from l1seg.nli.passages import passage_bounds
 from l1seg.pipelines.documents import tagged
 from l1seg.pipelines.runner import Runner
-from l1seg.segmentation.auto import Caution
-from l1seg.tagging.settings import TagSettings
-from l1seg.tagging.texts import Texts
+from l1seg.segmenters.auto import Caution
+from l1seg.text.settings import TagSettings
+from l1seg.text.texts import Texts
 
 PASSAGE_TOKENS, PIECE_TOKENS, NGRAMS_PER_VIEW = 500, 70, 45_000
 # Corpus: label and the most tokens taken. Informal web text stands on the learners' side so that

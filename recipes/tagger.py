@@ -16,9 +16,9 @@ from spacy.tokens import Doc
 from thinc.api import Adam, Linear, Relu, chain, expand_window, fix_random_seed
 
 from l1seg.arrays import bounds_of, encode, row_of, take_rows
-from l1seg.tagging.network import IDENTITY_FEATURES, REACH, ROWS, bag_matrix, feature_rows
-from l1seg.tagging.tokens import ChunkSplitter, tokenize
-from l1seg.tagging.typography import fold
+from l1seg.text.network import IDENTITY_FEATURES, REACH, ROWS, bag_matrix, feature_rows
+from l1seg.text.tokens import ChunkSplitter, tokenize
+from l1seg.text.typography import fold
 
 OUT = Path(__file__).parents[1] / "l1seg/data/tagger"
 WIDTH, HIDDEN, EPOCHS, BATCH = 64, 128, 14, 2048

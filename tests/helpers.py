@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from l1seg.corpus.batches import read_documents
-from l1seg.corpus.document import Document
-from l1seg.corpus.reading import Reader
-from l1seg.tagging.settings import TagSettings
-from l1seg.tagging.tagger import tag_documents
-from l1seg.tagging.texts import Texts
+from l1seg.io.batches import read_documents
+from l1seg.io.document import Document
+from l1seg.io.reading import Reader
+from l1seg.text.settings import TagSettings
+from l1seg.text.tagger import tag_documents
+from l1seg.text.texts import Texts
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "l1seg/data/example"

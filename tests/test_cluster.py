@@ -21,7 +21,7 @@ import s3fs
 from distributed import Client, Security
 
 import l1seg
-from l1seg.corpus.store import Corpus, Part
+from l1seg.io.store import Corpus, Part
 from l1seg.parallel import Later
 from l1seg.pipelines.cluster import local_client
 from l1seg.pipelines.runner import Runner

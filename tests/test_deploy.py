@@ -17,7 +17,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from l1seg.corpus.store import Corpus
+from l1seg.io.store import Corpus
 from tests.helpers import EXAMPLE, ROOT, cli, missing, program, wait_until, write_files
 from tests.test_cluster import free_port, running
 

@@ -13,12 +13,12 @@ import l1seg
 from l1seg.arrays import bounds_of
 from l1seg.evaluation import grids
 from l1seg.evaluation.metrics import calibration_error, interval, window_errors, window_size
-from l1seg.nli.discriminative import TagGrams
-from l1seg.segmentation import paper
-from l1seg.segmentation.items import discriminative, stems
-from l1seg.segmentation.posteriors import Lattice, Machine
-from l1seg.segmentation.priors import Priors
-from l1seg.segmentation.scores import Bags, Dirichlet
+from l1seg.evidence.discriminative import TagGrams
+from l1seg.segmenters import paper
+from l1seg.segmenters.items import discriminative, stems
+from l1seg.segmenters.posteriors import Lattice, Machine
+from l1seg.segmenters.priors import Priors
+from l1seg.segmenters.scores import Bags, Dirichlet
 from tests.helpers import REFERENCE, json_lines, texts_of
 
 GROUPS = np.array([0, 1, 0, 1, 1, 0], np.int8)

@@ -136,7 +136,7 @@ def test_a_rerun_with_fewer_inputs_other_settings_or_a_damaged_part(corpus_file,
 # No real file is known to crash or hang a reader, so these workers are taught to.
 POISON = """
 import os, time
-from l1seg.corpus import batches
+from l1seg.io import batches
 
 def dask_setup(worker):
     read = batches.with_text
@@ -148,7 +148,7 @@ def dask_setup(worker):
         return read(document, data)
     batches.with_text = poisoned
 
-    from l1seg.tagging import tagger
+    from l1seg.text import tagger
     tokenize = tagger.tokenize
     tagger.tokenize = lambda texts, split: os.abort() if "huge" in texts else tokenize(texts, split)
 """

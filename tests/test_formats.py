@@ -9,7 +9,7 @@ import pypdfium2
 import pytest
 
 import l1seg
-from l1seg.corpus.formats.pdf import _mend_hyphens
+from l1seg.io.formats.pdf import _mend_hyphens
 from recipes.example import CLASS, READING
 from tests.helpers import EXAMPLE, program, read, sentences_of, write_files
 

@@ -17,10 +17,10 @@ from l1seg.estimators import (
     L1Classifier,
     TextStatistics,
 )
+from l1seg.evidence.calibration import Calibration
+from l1seg.evidence.features import Features
+from l1seg.evidence.passages import Passages
 from l1seg.model import storage
-from l1seg.nli.calibration import Calibration
-from l1seg.nli.features import Features
-from l1seg.nli.passages import Passages
 from recipes.example import essay, essays
 from tests.helpers import contents, texts_of, write_files
 

@@ -6,12 +6,12 @@ import pytest
 
 from l1seg.arrays import bounds_of, encode
 from l1seg.errors import InputError
-from l1seg.nli import scoring
-from l1seg.nli.cross_entropy import Counts
-from l1seg.nli.families import Family, families_for
-from l1seg.nli.ngrams import NgramIndex, spell
-from l1seg.nli.poster import cross_fit
-from l1seg.nli.smoothing import Smoothing
+from l1seg.evidence import scoring
+from l1seg.evidence.cross_entropy import Counts
+from l1seg.evidence.families import Family, families_for
+from l1seg.evidence.ngrams import NgramIndex, spell
+from l1seg.evidence.poster import cross_fit
+from l1seg.evidence.smoothing import Smoothing
 from recipes.example import essays
 from tests.helpers import REFERENCE, texts_of
 

@@ -14,10 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import l1seg
-from l1seg.corpus import courses, limits, shards
-from l1seg.corpus.files import File
-from l1seg.corpus.labels import unify
-from l1seg.corpus.records import Columns, table_documents
+from l1seg.io import courses, limits, shards
+from l1seg.io.files import File
+from l1seg.io.labels import unify
+from l1seg.io.records import Columns, table_documents
 from l1seg.parallel import one_by_one
 from recipes.example import essays
 from tests.helpers import cli, json_lines, read, write_files, write_jsonl

@@ -7,7 +7,7 @@ import pytest
 import spacy
 
 import l1seg
-from l1seg.segmentation import auto, cohesion
+from l1seg.segmenters import auto, cohesion
 from recipes.example import CLASS, READING, essay
 from tests.helpers import texts_of, write_files
 

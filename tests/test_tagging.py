@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import l1seg
-from l1seg.tagging import tagger
-from l1seg.tagging.clauses import split_clauses
-from l1seg.tagging.english import is_english, mask_content
-from l1seg.tagging.tagsets import tags_in
-from l1seg.tagging.texts import Texts
-from l1seg.tagging.typography import fold
+from l1seg.text import tagger
+from l1seg.text.clauses import split_clauses
+from l1seg.text.english import is_english, mask_content
+from l1seg.text.tagsets import tags_in
+from l1seg.text.texts import Texts
+from l1seg.text.typography import fold
 from recipes.example import READING
 from tests.helpers import cli, json_lines, sentences_of, tagged, texts_of
 
@@ -121,7 +121,7 @@ def test_texts_above_spacys_limit_and_endless_words_are_tagged_whole():
 
 
 def test_spacys_vocabulary_is_not_left_to_grow(monkeypatch):
-    monkeypatch.setattr("l1seg.tagging.tokens._REMEMBERED_CHUNKS", 3000)
+    monkeypatch.setattr("l1seg.text.tokens._REMEMBERED_CHUNKS", 3000)
     before = tagger._shipped()
     tagged(" ".join(f"x{number}," for number in range(4000)))
     tagged("Hi.")

@@ -10,12 +10,12 @@ from typing import Annotated, Any, ParamSpec, TypeVar
 from pydantic import BeforeValidator, ConfigDict, PositiveInt, ValidationError, validate_call
 from typing_extensions import TypedDict
 
-from l1seg.corpus.folder import Folder
-from l1seg.corpus.reading import Inputs, Reader
 from l1seg.errors import InputError
+from l1seg.io.folder import Folder
+from l1seg.io.reading import Inputs, Reader
 from l1seg.options import SentenceMode, TokenMode
 from l1seg.pipelines.runner import Runner
-from l1seg.tagging.settings import TagSettings
+from l1seg.text.settings import TagSettings
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")

@@ -7,7 +7,7 @@ from typing import Unpack
 
 import l1seg
 from l1seg.api.common import Common, Location, command
-from l1seg.corpus.folder import Folder
+from l1seg.io.folder import Folder
 from l1seg.report.pages import render
 
 log = logging.getLogger(__name__)

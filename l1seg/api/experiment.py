@@ -19,9 +19,9 @@ from l1seg.api.common import (
     runner_for,
     settings_for,
 )
-from l1seg.corpus.reading import Inputs
 from l1seg.errors import InputError
-from l1seg.nli.scoring import check_order, highest_order
+from l1seg.evidence.scoring import check_order, highest_order
+from l1seg.io.reading import Inputs
 from l1seg.options import Protocol, Study
 from l1seg.pipelines.documents import prepare
 from l1seg.pipelines.loading import load

@@ -14,7 +14,7 @@ from l1seg.api.common import (
     runner_for,
     settings_for,
 )
-from l1seg.corpus.reading import Inputs
+from l1seg.io.reading import Inputs
 from l1seg.model import storage
 from l1seg.model.identifying import Identifying
 from l1seg.model.model import Model

@@ -15,8 +15,8 @@ from l1seg.api.common import (
     runner_for,
     settings_for,
 )
-from l1seg.corpus.reading import Inputs, Reader
 from l1seg.errors import InputError
+from l1seg.io.reading import Inputs, Reader
 from l1seg.model import storage
 from l1seg.model.model import Model
 from l1seg.patchwriting.findings import FINDING_ID, Scanned

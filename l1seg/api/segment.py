@@ -15,8 +15,8 @@ from l1seg.api.common import (
     runner_for,
     settings_for,
 )
-from l1seg.corpus.folder import write_file
-from l1seg.corpus.reading import Inputs
+from l1seg.io.folder import write_file
+from l1seg.io.reading import Inputs
 from l1seg.model import storage
 from l1seg.model.catalogue import find_labels
 from l1seg.model.model import Model

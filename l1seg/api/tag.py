@@ -11,8 +11,8 @@ from l1seg.api.common import (
     runner_for,
     settings_for,
 )
-from l1seg.corpus.reading import Inputs
-from l1seg.corpus.store import Corpus
+from l1seg.io.reading import Inputs
+from l1seg.io.store import Corpus
 from l1seg.pipelines.documents import prepare
 from l1seg.pipelines.tagging import write_corpus
 

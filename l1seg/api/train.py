@@ -14,17 +14,17 @@ from l1seg.api.common import (
     runner_for,
     settings_for,
 )
-from l1seg.corpus.reading import Inputs
 from l1seg.errors import InputError
+from l1seg.evidence.families import families_for
+from l1seg.evidence.poster import PosterSystem
+from l1seg.io.reading import Inputs
 from l1seg.model import storage, training
 from l1seg.model.model import Model
-from l1seg.nli.families import families_for
-from l1seg.nli.poster import PosterSystem
 from l1seg.options import Classifier, SmoothingMethod
 from l1seg.parallel import Later
 from l1seg.pipelines.documents import prepare
 from l1seg.pipelines.loading import load
-from l1seg.tagging import english
+from l1seg.text import english
 
 log = logging.getLogger(__name__)
 

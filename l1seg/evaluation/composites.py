@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from l1seg.arrays import Array, bounds_of, ranges
-from l1seg.tagging.texts import Texts
+from l1seg.text.texts import Texts
 
 _FEWEST_SENTENCES = 5
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from l1seg.arrays import Array
 from l1seg.errors import InputError
-from l1seg.nli.passages import stratified_group_folds
+from l1seg.evidence.passages import stratified_group_folds
 
 # Ways to fold, as (groups of prompts, groups of writers), tried in this order.
 _DESIGNS = ((8, 1), (1, 10), (4, 2), (3, 3), (2, 4))

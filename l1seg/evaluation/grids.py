@@ -3,7 +3,7 @@
 import numpy as np
 
 from l1seg.arrays import Array
-from l1seg.segmentation.priors import Priors
+from l1seg.segmenters.priors import Priors
 
 _BLOCK_PAIRS = 900
 

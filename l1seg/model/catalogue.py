@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from l1seg.arrays import Array
-from l1seg.corpus.document import DESCRIPTIONS
-from l1seg.corpus.labels import label_key, unify
 from l1seg.errors import InputError
-from l1seg.tagging.english import is_english
-from l1seg.tagging.texts import Texts
+from l1seg.io.document import DESCRIPTIONS
+from l1seg.io.labels import label_key, unify
+from l1seg.text.english import is_english
+from l1seg.text.texts import Texts
 
 log = logging.getLogger(__name__)
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from l1seg.arrays import Array
+from l1seg.evidence.features import Features
+from l1seg.evidence.poster import CONTEXT
 from l1seg.model.model import Model
 from l1seg.model.results import Identification, SentenceLabel
 from l1seg.model.screening import Screening
-from l1seg.nli.features import Features
-from l1seg.nli.poster import CONTEXT
-from l1seg.tagging.english import mask_content
+from l1seg.text.english import mask_content
 
 FEWEST_WORDS = 20
 _NGRAMS_SHOWN = 10

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from l1seg.arrays import Array
-from l1seg.nli.discriminative import Ranking
-from l1seg.nli.identifier import Identifier
-from l1seg.nli.poster import PosterSystem
-from l1seg.segmentation.auto import Caution
-from l1seg.segmentation.cohesion import span_tokens
-from l1seg.segmentation.writers import WriterModel
-from l1seg.tagging.texts import Texts
+from l1seg.evidence.discriminative import Ranking
+from l1seg.evidence.identifier import Identifier
+from l1seg.evidence.poster import PosterSystem
+from l1seg.segmenters.auto import Caution
+from l1seg.segmenters.cohesion import span_tokens
+from l1seg.segmenters.writers import WriterModel
+from l1seg.text.texts import Texts
 
 _BLOCK = 2000  # sentences; bounds the temporary arrays
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from l1seg.corpus.document import Status
+from l1seg.io.document import Status
 
 
 @dataclass(frozen=True)

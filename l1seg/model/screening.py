@@ -4,11 +4,11 @@ import numpy as np
 import pyarrow as pa
 
 from l1seg.arrays import Array
-from l1seg.corpus.document import Status
+from l1seg.io.document import Status
 from l1seg.model.results import Outcome
-from l1seg.tagging.english import is_english
-from l1seg.tagging.settings import TagSettings
-from l1seg.tagging.texts import Texts
+from l1seg.text.english import is_english
+from l1seg.text.settings import TagSettings
+from l1seg.text.texts import Texts
 
 _FEWEST_TO_TELL_LANGUAGE = 5  # words
 

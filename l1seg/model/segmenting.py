@@ -11,18 +11,18 @@ import pyarrow as pa
 from l1seg.arrays import Array
 from l1seg.errors import InputError
 from l1seg.evaluation.metrics import window_errors
+from l1seg.evidence.discriminative import TagGrams
+from l1seg.evidence.features import Features
 from l1seg.model.model import Model
 from l1seg.model.results import Segment, Segmented
 from l1seg.model.screening import Screening
-from l1seg.nli.discriminative import TagGrams
-from l1seg.nli.features import Features
 from l1seg.options import Method, Overlap, Tagset, Unit
-from l1seg.segmentation import auto, paper
-from l1seg.segmentation.cohesion import LONGEST
-from l1seg.segmentation.items import Items, discriminative, stems
-from l1seg.tagging.clauses import split_clauses
-from l1seg.tagging.english import mask_content
-from l1seg.tagging.texts import Texts
+from l1seg.segmenters import auto, paper
+from l1seg.segmenters.cohesion import LONGEST
+from l1seg.segmenters.items import Items, discriminative, stems
+from l1seg.text.clauses import split_clauses
+from l1seg.text.english import mask_content
+from l1seg.text.texts import Texts
 
 # The paper's best; TOPICSEG learns its own.
 _DEFAULT_PRIORS = {"l1seg": (0.8, 0.8), "comp": (0.4, 0.4), "asymp": (0.6, 0.3)}

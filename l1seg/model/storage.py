@@ -14,20 +14,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from l1seg.arrays import Array
-from l1seg.corpus.folder import Folder, stamp_of
 from l1seg.errors import InputError
+from l1seg.evidence.calibration import Calibration
+from l1seg.evidence.cross_entropy import LanguageModels
+from l1seg.evidence.families import Family
+from l1seg.evidence.identifier import Identifier
+from l1seg.evidence.linear import LinearModel, View
+from l1seg.evidence.poster import PosterSystem, Svm
+from l1seg.evidence.smoothing import Smoothing
+from l1seg.evidence.vocabulary import Vocabulary
+from l1seg.io.folder import Folder, stamp_of
 from l1seg.model.model import Model
 from l1seg.model.results import Outcome
-from l1seg.nli.calibration import Calibration
-from l1seg.nli.cross_entropy import LanguageModels
-from l1seg.nli.families import Family
-from l1seg.nli.identifier import Identifier
-from l1seg.nli.linear import LinearModel, View
-from l1seg.nli.poster import PosterSystem, Svm
-from l1seg.nli.smoothing import Smoothing
-from l1seg.nli.vocabulary import Vocabulary
-from l1seg.segmentation.auto import Caution
-from l1seg.segmentation.writers import WriterModel
+from l1seg.segmenters.auto import Caution
+from l1seg.segmenters.writers import WriterModel
 
 FORMAT_VERSION = 1
 BUILT_IN = Path(__file__).parents[1] / "data/style"

@@ -10,20 +10,20 @@ import numpy as np
 from l1seg.arrays import Array, bounds_of, ranges, take_rows
 from l1seg.errors import InputError
 from l1seg.evaluation.composites import Composites, Recipe, different_writers, pools
+from l1seg.evidence.discriminative import Ranking, rank
+from l1seg.evidence.features import Features
+from l1seg.evidence.identifier import HeldOut, Identifier, hold_out
+from l1seg.evidence.linear import LinearModel
+from l1seg.evidence.passages import FOLDS, Passages
+from l1seg.evidence.ridge import MOST_PER_VIEW, PIECE_TOKENS, Examples
 from l1seg.model.catalogue import Catalogue
 from l1seg.model.model import Model
-from l1seg.nli.discriminative import Ranking, rank
-from l1seg.nli.features import Features
-from l1seg.nli.identifier import HeldOut, Identifier, hold_out
-from l1seg.nli.linear import LinearModel
-from l1seg.nli.passages import FOLDS, Passages
-from l1seg.nli.ridge import MOST_PER_VIEW, PIECE_TOKENS, Examples
 from l1seg.options import Tagset
 from l1seg.parallel import FanOut, Later, one_by_one
-from l1seg.segmentation import auto
-from l1seg.segmentation.cohesion import LONGEST
-from l1seg.segmentation.writers import WriterModel
-from l1seg.tagging.texts import Texts
+from l1seg.segmenters import auto
+from l1seg.segmenters.cohesion import LONGEST
+from l1seg.segmenters.writers import WriterModel
+from l1seg.text.texts import Texts
 
 RANKED: list[tuple[Tagset, int]] = [("penn", 2), ("penn", 3), ("claws2", 2), ("claws2", 3)]
 

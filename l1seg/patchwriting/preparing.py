@@ -8,12 +8,12 @@ import pyarrow as pa
 import Stemmer
 
 from l1seg.arrays import Array, bounds_of, hash_strings, ranges
-from l1seg.corpus.lexicon import UNLISTED_RANK, word_ranks
+from l1seg.io.lexicon import UNLISTED_RANK, word_ranks
 from l1seg.model.screening import Screening
 from l1seg.patchwriting.exclusions import Exclusion, exclusions
 from l1seg.patchwriting.style import StyleHints
-from l1seg.tagging.texts import Texts
-from l1seg.tagging.typography import has_lookalike
+from l1seg.text.texts import Texts
+from l1seg.text.typography import has_lookalike
 
 Role = Literal["source", "template", "archive", "submission"]
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from l1seg.arrays import Array, row_sums, runs
-from l1seg.corpus.labels import label_key
 from l1seg.errors import InputError
+from l1seg.evidence.features import Features
+from l1seg.io.labels import label_key
 from l1seg.model.model import Model
-from l1seg.nli.features import Features
-from l1seg.segmentation.posteriors import Lattice, Machine
-from l1seg.tagging.english import mask_content
-from l1seg.tagging.texts import Texts
+from l1seg.segmenters.posteriors import Lattice, Machine
+from l1seg.text.english import mask_content
+from l1seg.text.texts import Texts
 
 Hint = tuple[int, int, float]
 """Start, end and strength."""

@@ -7,8 +7,8 @@ from typing import Any
 from distributed import Client
 
 from l1seg import __version__
-from l1seg.corpus.folder import locate
 from l1seg.errors import RunError
+from l1seg.io.folder import locate
 
 log = logging.getLogger(__name__)
 

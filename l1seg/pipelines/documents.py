@@ -6,15 +6,15 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from l1seg.corpus.batches import BATCH_BYTES, Batch, batched, read_documents
-from l1seg.corpus.folder import Folder
-from l1seg.corpus.reading import Reader
-from l1seg.corpus.store import SCHEMA, documents_of
+from l1seg.io.batches import BATCH_BYTES, Batch, batched, read_documents
+from l1seg.io.folder import Folder
+from l1seg.io.reading import Reader
+from l1seg.io.store import SCHEMA, documents_of
 from l1seg.model.results import Outcome
 from l1seg.pipelines.isolating import read_in_time, repairs
 from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.tally import Roll, Tally
-from l1seg.tagging.settings import TagSettings
+from l1seg.text.settings import TagSettings
 
 Judged = TypeVar("Judged", bound=Outcome)
 _TAGGED_BYTES_A_SECOND = 4.5e6  # on one core; only decides whether a cluster is worth starting
@@ -34,7 +34,7 @@ def stored_or_tagged(settings: TagSettings, batch: Batch) -> tuple[pa.Table, boo
         documents = documents_of(table)
     else:
         documents = [document for item in batch.items for document in read_in_time(None, item)]
-    from l1seg.tagging.tagger import tag_documents  # a client that only waits needs no spaCy
+    from l1seg.text.tagger import tag_documents  # a client that only waits needs no spaCy
 
     pieces = (
         tag_documents(read_documents(b.items), settings) for b in batched(documents, _PIECE_BYTES)

@@ -10,8 +10,8 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
-from l1seg.corpus.store import Part
 from l1seg.errors import RunError
+from l1seg.io.store import Part
 from l1seg.pipelines.tasks import SHARED
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from l1seg.corpus.batches import Batch, Item, Unread, read_documents
-from l1seg.corpus.document import Document, Unreadable
+from l1seg.io.batches import Batch, Item, Unread, read_documents
+from l1seg.io.document import Document, Unreadable
 from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.tasks import deadline
 

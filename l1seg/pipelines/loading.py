@@ -7,17 +7,17 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from l1seg.arrays import Array
-from l1seg.corpus.batches import Batch
-from l1seg.corpus.reading import Reader
-from l1seg.corpus.store import Part, to_parquet
+from l1seg.io.batches import Batch
+from l1seg.io.reading import Reader
+from l1seg.io.store import Part, to_parquet
 from l1seg.model.catalogue import Catalogue, entries_of
 from l1seg.model.results import Outcome
 from l1seg.parallel import Later
 from l1seg.pipelines.documents import over_batches, stored_or_tagged
 from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.tally import Roll, Tally
-from l1seg.tagging.settings import TagSettings
-from l1seg.tagging.texts import COLUMNS, Texts
+from l1seg.text.settings import TagSettings
+from l1seg.text.texts import COLUMNS, Texts
 
 
 class Loaded(NamedTuple):

@@ -7,8 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from l1seg.corpus.folder import Folder
-from l1seg.corpus.store import from_parquet, to_parquet
+from l1seg.io.folder import Folder
+from l1seg.io.store import from_parquet, to_parquet
 from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.tasks import WithFiles
 

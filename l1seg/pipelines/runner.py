@@ -16,8 +16,8 @@ import dask.bag
 from dask.system import CPU_COUNT
 from dask.task_spec import Task as Node
 
-from l1seg.corpus.folder import CLAIM, Folder, is_shared
 from l1seg.errors import InputError, RunError
+from l1seg.io.folder import CLAIM, Folder, is_shared
 from l1seg.parallel import FanOut, Later, one_by_one
 from l1seg.pipelines.feeds import Feed, Inbox
 from l1seg.pipelines.progress import tracked

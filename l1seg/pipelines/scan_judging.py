@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from l1seg.arrays import bounds_of, encode
-from l1seg.corpus.store import Part
+from l1seg.io.store import Part
 from l1seg.patchwriting.findings import Scanned, findings_of
 from l1seg.patchwriting.index import SOURCE, TEMPLATE
 from l1seg.patchwriting.matching import Collection, Matches

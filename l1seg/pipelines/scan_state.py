@@ -15,9 +15,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from filelock import FileLock, Timeout
 
-from l1seg.corpus.folder import MANIFEST, Folder
-from l1seg.corpus.formats.plain import read_plain
-from l1seg.corpus.store import Part, to_parquet
+from l1seg.io.folder import MANIFEST, Folder
+from l1seg.io.formats.plain import read_plain
+from l1seg.io.store import Part, to_parquet
 from l1seg.model.results import Outcome
 from l1seg.patchwriting.findings import FINDING_ID, Scanned
 from l1seg.pipelines.runner import Runner

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from l1seg import __version__
-from l1seg.corpus.batches import Batch, Item, content_key
-from l1seg.corpus.reading import Reader
-from l1seg.corpus.store import Part
+from l1seg.io.batches import Batch, Item, content_key
+from l1seg.io.reading import Reader
+from l1seg.io.store import Part
 from l1seg.parallel import Later
 from l1seg.patchwriting.findings import Scanned
 from l1seg.patchwriting.preparing import Preparing, Role
@@ -22,7 +22,7 @@ from l1seg.pipelines.scan_state import Listing, ScanState, digest, stored
 from l1seg.pipelines.tally import Roll, Tally
 from l1seg.pipelines.tasks import WithFiles, deadline
 from l1seg.report.scan import overview_files, page_names
-from l1seg.tagging.settings import TAGGER_VERSION, TagSettings
+from l1seg.text.settings import TAGGER_VERSION, TagSettings
 
 _TASK_BYTES, _PAGE_BYTES = 2 << 20, 5000  # of pages, and of a page with no text
 _EFFORT, _HELD = 4, 20

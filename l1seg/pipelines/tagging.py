@@ -4,17 +4,17 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from l1seg.corpus import store
-from l1seg.corpus.batches import Batch
-from l1seg.corpus.folder import Folder, is_shared
-from l1seg.corpus.reading import Reader
-from l1seg.corpus.store import Corpus, Part
 from l1seg.errors import InputError
+from l1seg.io import store
+from l1seg.io.batches import Batch
+from l1seg.io.folder import Folder, is_shared
+from l1seg.io.reading import Reader
+from l1seg.io.store import Corpus, Part
 from l1seg.pipelines.documents import over_batches, tagged
 from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.tally import Roll, Tally
 from l1seg.pipelines.tasks import WithFiles
-from l1seg.tagging.settings import TAGGER_VERSION, TagSettings
+from l1seg.text.settings import TAGGER_VERSION, TagSettings
 
 
 def _part_name(settings: TagSettings, batch: Batch) -> str:

@@ -14,8 +14,8 @@ import dask.config
 from threadpoolctl import ThreadpoolController
 
 from l1seg import __version__
-from l1seg.corpus.folder import Folder
 from l1seg.errors import RunError
+from l1seg.io.folder import Folder
 from l1seg.parallel import resolved
 
 Result = TypeVar("Result")

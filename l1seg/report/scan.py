@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from l1seg.corpus.store import to_parquet
+from l1seg.io.store import to_parquet
 from l1seg.patchwriting.findings import Finding, Scanned, Span
 from l1seg.report.pages import render
 from l1seg.report.tables import to_csv

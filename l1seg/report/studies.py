@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from l1seg.corpus.store import to_parquet
+from l1seg.io.store import to_parquet
 from l1seg.model.results import Outcome
 from l1seg.report.pages import render
 from l1seg.report.plots import draw

@@ -12,19 +12,19 @@ from l1seg.evaluation.baselines import trivial_errors
 from l1seg.evaluation.composites import Composites, Recipe
 from l1seg.evaluation.grids import SYMMETRIC
 from l1seg.evaluation.metrics import calibration_error, window_errors, window_size
+from l1seg.evidence.features import Features
 from l1seg.model.catalogue import Catalogue
 from l1seg.model.model import Model
 from l1seg.model.training import passages_of, train
-from l1seg.nli.features import Features
 from l1seg.parallel import FanOut, Later
-from l1seg.segmentation import auto
-from l1seg.segmentation.cohesion import LONGEST
-from l1seg.segmentation.items import stems
-from l1seg.segmentation.priors import Priors
+from l1seg.segmenters import auto
+from l1seg.segmenters.cohesion import LONGEST
+from l1seg.segmenters.items import stems
+from l1seg.segmenters.priors import Priors
 from l1seg.studies.findings import Finding, Table, error_estimates, estimate, trim_name
 from l1seg.studies.setup import Dataset, Setup, Work
-from l1seg.tagging.english import mask_content
-from l1seg.tagging.texts import Texts
+from l1seg.text.english import mask_content
+from l1seg.text.texts import Texts
 
 _MOST_COMPOSITES = 600  # of each kind in a fold
 _AT_ONCE = 100

@@ -10,15 +10,15 @@ import pyarrow as pa
 
 from l1seg.arrays import Array
 from l1seg.evaluation.metrics import calibration_error
+from l1seg.evidence.calibration import balancing_weights
+from l1seg.evidence.identifier import fit_identifier
+from l1seg.evidence.passages import Passages
 from l1seg.model.catalogue import Catalogue
-from l1seg.nli.calibration import balancing_weights
-from l1seg.nli.identifier import fit_identifier
-from l1seg.nli.passages import Passages
 from l1seg.parallel import FanOut, Later
 from l1seg.studies.findings import Finding, Heatmap, Table, estimate
 from l1seg.studies.setup import Setup, Work
-from l1seg.tagging.english import mask_content
-from l1seg.tagging.texts import Texts
+from l1seg.text.english import mask_content
+from l1seg.text.texts import Texts
 
 _DEFAULT, _MASKED = "Default", "Default, content words masked"
 _PEER, _PEER_WITH_TAGS = "TF-IDF SVM, words and characters", "TF-IDF SVM, with tag n-grams"

@@ -12,7 +12,7 @@ from l1seg.studies.findings import Finding, Heatmap, NgramMap, Table, error_esti
 from l1seg.studies.paper_rows import ASYMP, L1_ROWS, TABLE_2, TABLE_3, TOPIC_ROWS, WORDS
 from l1seg.studies.paper_work import GRIDS, PaperWork, Variant
 from l1seg.studies.setup import Dataset, Setup, Varying
-from l1seg.tagging.texts import Texts
+from l1seg.text.texts import Texts
 
 _SENTENCES_SHOWN = 40
 

@@ -13,14 +13,14 @@ from l1seg.evaluation import grids
 from l1seg.evaluation.baselines import trivial_errors
 from l1seg.evaluation.composites import Composites
 from l1seg.evaluation.metrics import window_errors, window_size
-from l1seg.nli.discriminative import Ranking, TagGrams, rank
+from l1seg.evidence.discriminative import Ranking, TagGrams, rank
 from l1seg.options import Overlap, Tagset
-from l1seg.segmentation.items import Items, discriminative, stem_ids
-from l1seg.segmentation.priors import Priors
-from l1seg.segmentation.scores import Bags
+from l1seg.segmenters.items import Items, discriminative, stem_ids
+from l1seg.segmenters.priors import Priors
+from l1seg.segmenters.scores import Bags
 from l1seg.studies.setup import Dataset, Setup
-from l1seg.tagging.tagsets import tags_in
-from l1seg.tagging.texts import Texts
+from l1seg.text.tagsets import tags_in
+from l1seg.text.texts import Texts
 
 GRIDS = {"symmetric": grids.SYMMETRIC, "pairs": grids.PAIRS, "fine": grids.FINE_PAIRS}
 _AT_ONCE = 200  # composites

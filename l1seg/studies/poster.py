@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from l1seg.arrays import Array
-from l1seg.nli.families import FAMILIES, Family, families_for
-from l1seg.nli.smoothing import Smoothing
+from l1seg.evidence.families import FAMILIES, Family, families_for
+from l1seg.evidence.smoothing import Smoothing
 from l1seg.options import SmoothingMethod
 from l1seg.parallel import FanOut, Later
 from l1seg.studies.findings import Finding, Table
 from l1seg.studies.identify import accuracies, confusion, predictions
 from l1seg.studies.poster_work import Combinations, PosterWork
 from l1seg.studies.setup import Setup
-from l1seg.tagging.texts import Texts
+from l1seg.text.texts import Texts
 
 _SMOOTHINGS = [
     Smoothing(method, interpolate)

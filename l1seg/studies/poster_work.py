@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from l1seg.arrays import Array
-from l1seg.nli import poster
-from l1seg.nli.cross_entropy import Counts
-from l1seg.nli.families import Family
-from l1seg.nli.passages import stratified_group_folds
+from l1seg.evidence import poster
+from l1seg.evidence.cross_entropy import Counts
+from l1seg.evidence.families import Family
+from l1seg.evidence.passages import stratified_group_folds
 from l1seg.studies.setup import Setup
-from l1seg.tagging.texts import Texts
+from l1seg.text.texts import Texts
 
 _INNER_FOLDS = 4
 

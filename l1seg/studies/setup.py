@@ -8,15 +8,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from l1seg.arrays import Array
-from l1seg.corpus.labels import label_key
 from l1seg.errors import InputError
 from l1seg.evaluation import composites, folds
 from l1seg.evaluation.composites import Recipe
 from l1seg.evaluation.folds import Fold
+from l1seg.io.labels import label_key
 from l1seg.model.catalogue import Catalogue, find_labels
 from l1seg.options import Protocol
 from l1seg.studies.findings import trim_name
-from l1seg.tagging.texts import Texts
+from l1seg.text.texts import Texts
 
 Pair = tuple[int, int]
 Varying = Literal["l1", "topic", "writer"]

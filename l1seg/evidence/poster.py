@@ -1,0 +1,125 @@
+"""The poster's system: an SVM over cross-entropies, text statistics, prompt and proficiency."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from l1seg.arrays import Array, row_means, row_of, row_sums
+from l1seg.evidence.calibration import Calibration
+from l1seg.evidence.cross_entropy import Counts, LanguageModels
+from l1seg.evidence.families import Family
+from l1seg.evidence.passages import Passages, passage_bounds
+from l1seg.parallel import FanOut, Later, once, one_by_one
+from l1seg.text.texts import Texts
+
+CONTEXT = ("prompt", "proficiency")
+
+Described = Mapping[str, Sequence[str | None] | Array]
+
+
+def statistics(texts: Texts) -> Array:
+    """Log counts of sentences, tokens, characters and distinct tokens, and the distinct share."""
+    tokens = np.diff(texts.token_bounds)
+    characters = row_sums(texts.per_token(len, int), texts.token_bounds)
+    pairs = np.unique(row_of(texts.token_bounds) * len(texts.words) + texts.word_ids)
+    distinct = np.bincount(pairs // len(texts.words), minlength=len(texts))
+    counts = np.column_stack([texts.sentence_counts, tokens, characters, distinct])
+    return np.column_stack([np.log1p(counts), distinct / np.maximum(tokens, 1)])
+
+
+def context_values(described: Described) -> list[tuple[str, str]]:
+    return sorted({(name, value) for name in CONTEXT for value in described[name] if value})
+
+
+def context_features(described: Described, values: Sequence[tuple[str, str]], size: int) -> Array:
+    """One column for each known prompt and proficiency."""
+    columns = [np.asarray(described[name], object) == value for name, value in values]
+    return np.array(columns, float).reshape(len(values), size).T
+
+
+class Svm(NamedTuple):
+    weights: Array  # (features, L1s)
+    intercept: Array
+
+    @classmethod
+    def fit(cls, features: Array, classes: Array, count: int) -> "Svm":
+        from sklearn.svm import LinearSVC  # slow to import, and only training needs it
+
+        mean, spread = features.mean(axis=0), features.std(axis=0)
+        # Indicators stay as they are: standardising would blow up the rare ones.
+        spread[np.isin(features, (0, 1)).all(axis=0) | (spread == 0)] = 1
+        svm = LinearSVC(C=0.1, dual=False, class_weight="balanced")
+        svm.fit((features - mean) / spread, classes)
+        signs = np.array([-1, 1]) if len(svm.classes_) == 2 else 1
+        weights, intercept = np.zeros((len(mean), count)), np.full(count, -10.0)
+        weights[:, svm.classes_] = signs * (svm.coef_ / spread).T
+        intercept[svm.classes_] = signs * svm.intercept_ - mean @ weights[:, svm.classes_]
+        return cls(weights, intercept)
+
+    def scores(self, features: Array) -> Array:
+        return features @ self.weights + self.intercept
+
+
+def cross_fit(counts: Counts, variants: list[Family], rows: Array, folds: Array) -> Array:
+    """Features of `rows`, each from models of the other folds; shape (variants, rows, L1s)."""
+    parts = [
+        counts.held_out(variants, rows[folds != fold], rows[folds == fold])
+        for fold in np.unique(folds)
+    ]
+    return np.concatenate(parts, axis=1)[:, np.argsort(np.argsort(folds, kind="stable"))]
+
+
+def train_family(passages: Passages, family: Family) -> tuple[LanguageModels, Array]:
+    """A family's models, and cross-fitted features of the passages."""
+    counts, rows = Counts(passages.texts, passages.classes, family), np.arange(len(passages.texts))
+    return counts.train(family, rows), cross_fit(counts, [family], rows, passages.folds)[0]
+
+
+@dataclass(frozen=True)
+class PosterSystem:
+    models: list[LanguageModels]
+    context: list[tuple[str, str]]
+    svm: Svm
+    calibration: Calibration
+
+    @classmethod
+    def fit(
+        cls,
+        passages: Passages | Later[Passages],
+        families: Sequence[Family],
+        described: Described | None = None,
+        fan_out: FanOut = one_by_one,
+    ) -> "PosterSystem":
+        """With `described`, each text's prompt and proficiency are features too."""
+        models, blocks = zip(
+            *fan_out(train_family, passages, families, "Language models"), strict=True
+        )
+        return cls(list(models), *once(fan_out, _fit_classifier, passages, (blocks, described)))
+
+    def probabilities(self, texts: Texts, described: Described) -> Array:
+        """Shape (texts, L1s). A long text gets the mean score of its passages."""
+        bounds = passage_bounds(texts)
+        passages, owners = texts.regrouped(bounds), np.searchsorted(bounds, texts.text_bounds)
+        extra = context_features(described, self.context, len(texts))[row_of(owners)]
+        blocks = [models.features(passages) for models in self.models]
+        scores = self.svm.scores(np.hstack([*blocks, statistics(passages), extra]))
+        means = row_means(scores, owners)
+        return np.exp(self.calibration.log_probabilities(means, np.diff(texts.token_bounds)))
+
+
+def _fit_classifier(
+    passages: Passages, job: tuple[Sequence[Array], Described | None]
+) -> tuple[list[tuple[str, str]], Svm, Calibration]:
+    blocks, described = job
+    context = context_values(described) if described else []
+    extra = context_features(described or {}, context, passages.sources[-1] + 1)
+    features = np.hstack([*blocks, statistics(passages.texts), extra[passages.sources]])
+    classes, count = passages.classes, passages.classes.max() + 1
+    scores = np.empty((len(classes), count))
+    for train, held_out in passages.splits():
+        svm = Svm.fit(features[train], classes[train], count)
+        scores[held_out] = svm.scores(features[held_out])
+    calibration = Calibration.fit(scores, np.diff(passages.texts.token_bounds), classes)
+    return context, Svm.fit(features, classes, count), calibration

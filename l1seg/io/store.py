@@ -1,0 +1,116 @@
+"""The tagged corpus: Parquet parts, and a manifest that lists them."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from l1seg.errors import InputError
+from l1seg.io.document import DESCRIPTIONS, Document
+from l1seg.io.folder import Folder, is_shared
+
+FORMAT_VERSION = 1
+PART_NAMES = r"part-\d{6}-[0-9a-f]{32}\.parquet"
+
+DOCUMENT_SCHEMA = pa.schema(
+    [
+        *[(name, pa.string()) for name in ("id", "text", *DESCRIPTIONS)],
+        ("segments", pa.int32()),
+        ("gold_boundaries", pa.list_(pa.int32())),
+        ("block_quotes", pa.list_(pa.list_(pa.int32()))),
+        ("status", pa.string()),
+        ("reason", pa.string()),
+    ]
+)
+SCHEMA = pa.schema(
+    [
+        *DOCUMENT_SCHEMA,
+        ("tagset", pa.string()),
+        ("tokens", pa.list_(pa.string())),
+        ("tags", pa.list_(pa.string())),
+        ("token_starts", pa.list_(pa.int32())),
+        ("token_ends", pa.list_(pa.int32())),
+        ("sentence_starts", pa.list_(pa.int32())),
+        ("paragraph_starts", pa.list_(pa.int32())),
+    ]
+)
+
+
+def to_parquet(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(
+        table, sink, compression="zstd", write_statistics=False, write_page_checksum=True
+    )
+    return bytes(sink.getvalue())
+
+
+def from_parquet(data: bytes, columns: list[str] | None = None) -> pa.Table:
+    file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
+    return file.read(columns, use_threads=False)
+
+
+def documents_of(table: pa.Table) -> list[Document]:
+    return [Document(**row) for row in table.select(DOCUMENT_SCHEMA.names).to_pylist()]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One finished part of a corpus. `data` carries it to workers that cannot reach it."""
+
+    folder: str
+    name: str
+    data: bytes | None = field(default=None, repr=False)
+
+    def table(self, columns: list[str] | None = None) -> pa.Table:
+        data = self._read()
+        try:
+            return from_parquet(data, columns)
+        except (OSError, pa.ArrowException) as error:  # a wrong checksum is an OSError
+            raise self._damaged() from error
+
+    def if_intact(self) -> pa.Table | None:
+        """For work that is resumed, where a damaged part is just made again."""
+        try:
+            return self.table()
+        except InputError:
+            return None
+
+    def portable(self) -> "Part":
+        return self if is_shared(Folder(self.folder).fs) else replace(self, data=self._read())
+
+    def _read(self) -> bytes:
+        try:
+            return Folder(self.folder).read(self.name) if self.data is None else self.data
+        except FileNotFoundError as error:
+            raise self._damaged() from error
+
+    def _damaged(self) -> InputError:
+        return InputError(
+            f"{self.folder}/{self.name} is missing or damaged; delete it and run `l1seg tag` again."
+        )
+
+
+class Corpus(os.PathLike[str]):
+    """A tagged corpus. Iterating yields a dict for each document, one part at a time."""
+
+    def __init__(self, url: str | os.PathLike[str]) -> None:
+        folder = Folder(url)
+        self.url = folder.url
+        self.manifest = folder.read_manifest("corpus", FORMAT_VERSION)
+        self.parts = [Part(self.url, name) for name in self.manifest["parts"]]
+
+    def __fspath__(self) -> str:
+        return str(self.url)
+
+    def __len__(self) -> int:
+        return int(sum(self.manifest["counts"].values()))
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        for part in self.parts:
+            yield from part.table().to_pylist()
+
+    def table(self, columns: list[str] | None = None) -> pa.Table:
+        return pa.concat_tables(part.table(columns) for part in self.parts)
