@@ -140,12 +140,12 @@ from l1seg.io import batches
 
 def dask_setup(worker):
     read = batches.with_text
-    def poisoned(document, data):
+    def poisoned(document, data, encoding):
         if data == b"crash":
             os.abort()
         if data == b"hang":
             time.sleep(600)
-        return read(document, data)
+        return read(document, data, encoding)
     batches.with_text = poisoned
 
     from l1seg.text import tagger

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from l1seg.io import limits
@@ -23,10 +23,11 @@ class Unread:
 
     document: Document
     file: File
+    encoding: str | None = None  # for text that is not Unicode and declares no other
 
     def read(self) -> list[Document]:
         try:
-            return [with_text(self.document, self.file.read())]
+            return [with_text(self.document, self.file.read(), self.encoding)]
         except Exception as error:
             return [self.document.unread(cause_of(error, self.file.id))]
 
@@ -35,11 +36,15 @@ Item = Document | Unread | Shard
 
 
 def content_key(item: Item) -> bytes:
-    """Changes whenever reading the item could give another result."""
+    """Changes whenever reading the item could give another result.
+
+    A file's time is left out, so that downloading the same files again repeats no work.
+    """
     if isinstance(item, Document):
-        content = repr([value for name, value in vars(item).items() if name != "text"]) + item.text
+        described = [v for name, v in vars(item).items() if name not in ("text", "modified")]
+        content = repr(described) + item.text
     elif isinstance(item, Unread):
-        content = repr((item.document, item.file.version))
+        content = repr((replace(item.document, modified=None), item.file.version, item.encoding))
     else:
         content = item.version
     return hashlib.sha256(content.encode()).digest()[:16]

@@ -1,9 +1,10 @@
 """The one type that readers make and every later step consumes."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Status = Literal["ok", "skipped", "failed"]
+NoticeKind = Literal["hidden", "unread", "garbled", "format"]
 
 DESCRIPTIONS = ("l1", "prompt", "author", "proficiency", "fold", "split")
 """The optional text fields that describe a document."""
@@ -15,6 +16,30 @@ class Unreadable(Exception):
     def __init__(self, reason: str, status: Status = "failed") -> None:
         super().__init__(reason)
         self.status = status
+
+
+class Notice(NamedTuple):
+    """Something that the user should know about how a file was read. It never quotes the text.
+
+    The kinds are `hidden` (text that a reader cannot see was left out), `unread` (a part, such as
+    a scanned page, has no text to read), `garbled` (some characters came out wrong) and `format`
+    (the file was read whole, as another type than its name says).
+    """
+
+    kind: NoticeKind
+    message: str
+
+
+INCOMPLETE_KINDS: frozenset[NoticeKind] = frozenset({"hidden", "unread", "garbled"})
+"""With a notice of one of these kinds, part of the file was not read, or not read right."""
+
+
+class Note(NamedTuple):
+    """A footnote or endnote. Its mark is not in the text, and its own text follows the body."""
+
+    anchor: int  # where the mark stood
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -34,6 +59,13 @@ class Document:
     block_quotes: list[tuple[int, int]] = field(default_factory=list)
     status: Status = "ok"
     reason: str | None = None
+    notices: list[Notice] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    page_starts: list[int] = field(default_factory=list)  # one for each page of a PDF
+    author_id: str | None = None  # a course system's lasting user id
+    submitted: str | None = None  # an attempt's time or version, as text that sorts in order
+    sha256: str | None = None  # of the file's bytes
+    modified: str | None = None  # the file's time, in ISO 8601
 
     def unread(self, cause: Unreadable) -> "Document":
         return replace(self, text="", status=cause.status, reason=str(cause))

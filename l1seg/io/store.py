@@ -9,12 +9,20 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from l1seg.errors import InputError
-from l1seg.io.document import DESCRIPTIONS, Document
+from l1seg.io.document import DESCRIPTIONS, Document, Note, Notice
 from l1seg.io.folder import Folder, is_shared
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PART_NAMES = r"part-\d{6}-[0-9a-f]{32}\.parquet"
 
+_ADDED_IN_VERSION_2 = pa.schema(
+    [
+        ("notices", pa.list_(pa.struct([(name, pa.string()) for name in Notice._fields]))),
+        ("notes", pa.list_(pa.struct([(name, pa.int32()) for name in Note._fields]))),
+        ("page_starts", pa.list_(pa.int32())),
+        *[(name, pa.string()) for name in ("author_id", "submitted", "sha256", "modified")],
+    ]
+)
 DOCUMENT_SCHEMA = pa.schema(
     [
         *[(name, pa.string()) for name in ("id", "text", *DESCRIPTIONS)],
@@ -23,6 +31,7 @@ DOCUMENT_SCHEMA = pa.schema(
         ("block_quotes", pa.list_(pa.list_(pa.int32()))),
         ("status", pa.string()),
         ("reason", pa.string()),
+        *_ADDED_IN_VERSION_2,
     ]
 )
 SCHEMA = pa.schema(
@@ -53,7 +62,22 @@ def from_parquet(data: bytes, columns: list[str] | None = None) -> pa.Table:
 
 
 def documents_of(table: pa.Table) -> list[Document]:
-    return [Document(**row) for row in table.select(DOCUMENT_SCHEMA.names).to_pylist()]
+    """The documents that these rows of a corpus were made from."""
+    rows = table.select(DOCUMENT_SCHEMA.names).to_pylist()
+    for row in rows:
+        row["block_quotes"] = [tuple(span) for span in row["block_quotes"]]
+        row["notices"] = [Notice(**notice) for notice in row["notices"]]
+        row["notes"] = [Note(**note) for note in row["notes"]]
+    return [Document(**row) for row in rows]
+
+
+def _migrated(table: pa.Table, columns: list[str]) -> pa.Table:
+    """The table with these columns; those that its format version lacked are empty."""
+    for column in _ADDED_IN_VERSION_2:
+        if column.name in columns and column.name not in table.column_names:
+            empty = pa.scalar([] if pa.types.is_list(column.type) else None, column.type)
+            table = table.append_column(column, pa.repeat(empty, len(table)))
+    return table.select(columns)
 
 
 @dataclass(frozen=True)
@@ -65,9 +89,10 @@ class Part:
     data: bytes | None = field(default=None, repr=False)
 
     def table(self, columns: list[str] | None = None) -> pa.Table:
+        """The part's rows in today's schema, whichever version wrote them."""
         data = self._read()
         try:
-            return from_parquet(data, columns)
+            return _migrated(from_parquet(data, columns), columns or SCHEMA.names)
         except (OSError, pa.ArrowException) as error:  # a wrong checksum is an OSError
             raise self._damaged() from error
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 from l1seg.options import SentenceMode, TokenMode
 
-TAGGER_VERSION = 1
+TAGGER_VERSION = 2
 """Part of the key of all stored tagging; raise it when a reader, rule or weight changes."""
 
 

@@ -1,5 +1,6 @@
 """One file's bytes to one document's text."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
@@ -34,13 +35,14 @@ def suffix_of(name: str) -> str:
     return PurePosixPath(name.lower().removesuffix(".gz")).suffix
 
 
-def with_text(document: Document, data: bytes) -> Document:
+def with_text(document: Document, data: bytes, encoding: str | None = None) -> Document:
     """`document` with the text in `data`, read as its id's extension says."""
+    document = replace(document, sha256=hashlib.sha256(data).hexdigest())
     suffix = suffix_of(document.id)
     if suffix in _ADVICE:
         raise Unreadable(f"{suffix} files are not supported; {_ADVICE[suffix]}")
     if suffix not in _READERS or not data:
-        return with_gold_boundaries(replace(document, text=read_plain(data)))
+        return with_gold_boundaries(replace(document, text=read_plain(data, encoding)))
     module, function = _READERS[suffix]
     reader: Callable[[bytes], Body] = getattr(import_module(f"{__name__}.{module}"), function)
     body = reader(data)

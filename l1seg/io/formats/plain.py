@@ -26,13 +26,13 @@ class Body(NamedTuple):
     block_quotes: list[tuple[int, int]]
 
 
-def decode(data: bytes) -> UnicodeDammit:
-    """Bytes to text: by byte-order mark, else UTF-8, else Windows-1252."""
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+def decode(data: bytes, encoding: str | None = None) -> UnicodeDammit:
+    """Bytes to text: by byte-order mark, else UTF-8, else `encoding` or Windows-1252."""
+    return UnicodeDammit(data, user_encodings=["utf-8", encoding or "windows-1252"])
 
 
-def read_plain(data: bytes) -> str:
-    text = decode(data).unicode_markup or ""
+def read_plain(data: bytes, encoding: str | None = None) -> str:
+    text = decode(data, encoding).unicode_markup or ""
     head = text[:4096]
     if len(_CONTROLS.findall(head)) > 8 + len(head) // 25:
         raise Unreadable("the file is binary, not text; save it as UTF-8 text, .docx or .pdf")
