@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,17 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_COMMENT_OR_INDENT = re.compile(r"^ *(/\*.*\*/\n|// .*\n)?", re.MULTILINE)
+
+
+def render(template: str, **values: Any) -> str:
+    """Fill in a template of `templates/`, giving one self-contained page."""
+    return _environment().get_template(template).render(values)
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    """Write a count with its noun, as in "1 essay" and "1,200 essays"."""
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 
 
 @cache
@@ -22,13 +34,19 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    script = (_TEMPLATES / "table.js").read_text("utf-8")
-    environment.globals.update(
-        table_script=Markup(script),
-        table_script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
+    environment.globals.update(bundled=_bundled, script_hash=_script_hash)
+    environment.filters["counted"] = counted
     return environment
 
 
-def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(values)
+@cache
+def _bundled(*names: str) -> Markup:
+    """Join style sheets or scripts, less their comments, since every page carries a copy."""
+    sources = ((_TEMPLATES / name).read_text("utf-8") for name in names)
+    return Markup(_COMMENT_OR_INDENT.sub("", "".join(sources)))
+
+
+@cache
+def _script_hash(script: str) -> str:
+    """The hash by which a page's security policy allows its one script."""
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
