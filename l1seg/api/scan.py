@@ -16,13 +16,14 @@ from l1seg.api.common import (
     settings_for,
 )
 from l1seg.errors import InputError
+from l1seg.io.lock import locked
 from l1seg.io.reading import Inputs, Reader
 from l1seg.model import storage
 from l1seg.model.model import Model
 from l1seg.patchwriting.findings import FINDING_ID, Scanned
 from l1seg.patchwriting.preparing import Preparing, Role
 from l1seg.patchwriting.style import StyleHints
-from l1seg.pipelines.scan_state import ScanState, locked
+from l1seg.pipelines.scan_state import ScanState
 from l1seg.pipelines.scanning import Scan
 from l1seg.report.scan import INDEX
 

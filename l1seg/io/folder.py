@@ -4,9 +4,9 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fsspec import AbstractFileSystem
 from fsspec.core import url_to_fs
@@ -18,6 +18,10 @@ from l1seg.errors import InputError
 MANIFEST = "_manifest.json"  # Parquet readers pass over names that start with _ or .
 CLAIM = ".l1seg"
 _UNFINISHED = ".l1seg-unfinished-"
+_CONTENT_HASH = re.compile(r"[0-9a-f]{32}")
+
+Migration = Callable[[dict[str, Any]], dict[str, Any]]
+"""Turns a manifest of one format version into a manifest of the next."""
 
 
 def is_shared(fs: AbstractFileSystem) -> bool:
@@ -67,6 +71,13 @@ def write_file(url: str | os.PathLike[str], data: bytes) -> None:
         raise
 
 
+class Claim(NamedTuple):
+    """What l1seg uses a folder for, and a regular expression for the names that it writes there."""
+
+    kind: str
+    files: str
+
+
 class Folder:
     """A corpus, model, study or scan on any file system. It may hold the user's files too."""
 
@@ -77,8 +88,11 @@ class Folder:
 
     @property
     def kind(self) -> str | None:
-        """What l1seg has claimed this folder for, if anything."""
-        return self._claim()["kind"]
+        """What l1seg uses this folder for, if anything."""
+        if claim := self.current_claim():
+            return claim.kind
+        manifest = self._json(MANIFEST)
+        return manifest.get("kind") if "format_version" in manifest else None
 
     def url_of(self, name: str) -> str:
         return f"{self.url}/{name}"
@@ -92,39 +106,65 @@ class Folder:
     def write(self, name: str, data: bytes | str) -> None:
         write_file(self.url_of(name), data.encode() if isinstance(data, str) else data)
 
-    def claim(self, kind: str, pattern: str) -> None:
-        """Reserve the names that match `pattern`, unless the user has a file of such a name."""
+    def refuse_a_file(self) -> None:
         if self.fs.isfile(self.root):
             raise InputError(f"{self.url} is a file; give a folder for the output.")
-        pattern = f"{pattern}|{re.escape(MANIFEST)}"
-        claim = self._claim()
-        if claim["kind"] not in (None, kind):
-            raise InputError(f"{self.url} holds an l1seg {claim['kind']}; choose another folder.")
-        if taken := self._matching(pattern) - self.own_files():
+
+    def claim(self, kind: str, pattern: str) -> None:
+        """Reserve the names that match `pattern`, unless the user has a file of such a name.
+
+        The pattern must spell out the name of each subfolder that it reaches into, since no other
+        subfolder is listed. A damaged claim is made again if the files are provably l1seg's.
+        """
+        self.refuse_a_file()
+        if self.kind not in (None, kind):
+            raise InputError(f"{self.url} holds an l1seg {self.kind}; choose another folder.")
+        wanted = Claim(kind, f"{pattern}|{re.escape(MANIFEST)}")
+        if self._json(CLAIM) == wanted._asdict():
+            return
+        reserved, own = self._matching(wanted.files), self.own_files()
+        if reserved - own and not self._lost_its_claim(wanted, reserved):
             raise InputError(
-                f"{self.url_of(min(taken))} is not l1seg's and would be overwritten; "
+                f"{self.url_of(min(reserved - own))} is not l1seg's and would be overwritten; "
                 "move it, or choose another folder."
             )
-        if claim != (wanted := {"kind": kind, "files": pattern}):
-            self.write(CLAIM, json.dumps(wanted))
+        # Files that only an earlier version of l1seg wrote stay claimed, so that they get deleted.
+        files = "|".join([wanted.files, *map(re.escape, sorted(own - reserved))])
+        self.write(CLAIM, json.dumps(Claim(kind, files)._asdict()))
+
+    def current_claim(self) -> Claim | None:
+        """The folder's claim or, if that is damaged or lost, the manifest's copy of it."""
+        return _as_claim(self._json(CLAIM)) or _as_claim(self._json(MANIFEST).get("claim"))
 
     def own_files(self) -> set[str]:
-        return self._matching(self._claim()["files"])
+        """The names of the files here that l1seg wrote."""
+        claim = self.current_claim()
+        return self._matching(claim.files) if claim else set()
 
     def keep_only(self, names: Collection[str]) -> None:
         """Delete l1seg's other files here, and what killed runs left half written."""
-        stale = self.own_files() - {MANIFEST, *names}
-        for name in stale | self._matching(rf"(.*/)?{re.escape(_UNFINISHED)}\w+"):
-            self.fs.rm_file(f"{self.root}/{name}")
+        if claim := self.current_claim():
+            own = self._matching(rf"{claim.files}|(.*/)?{re.escape(_UNFINISHED)}\w+")
+            for name in own - {MANIFEST, *names}:
+                self.fs.rm_file(f"{self.root}/{name}")
 
     def write_manifest(self, kind: str, version: int, **content: Any) -> None:
         """Mark the folder as complete. Call it last."""
         manifest = {"kind": kind, "format_version": version, **content}
+        if claim := self.current_claim():
+            manifest["claim"] = claim._asdict()
         self.write(MANIFEST, json.dumps(manifest, indent=1))
 
-    def read_manifest(self, kind: str, version: int) -> dict[str, Any]:
+    def read_manifest(
+        self, kind: str, version: int, migrations: Mapping[int, Migration] | None = None
+    ) -> dict[str, Any]:
+        """The manifest, brought up to format `version` in memory. Nothing is written.
+
+        `migrations[n]` takes a manifest from version n to n + 1. An older manifest that lacks one
+        of its steps is refused, and so is a newer one.
+        """
         try:
-            manifest = json.loads(self.read(MANIFEST))
+            manifest = dict(json.loads(self.read(MANIFEST)))
             found_kind, found_version = manifest["kind"], int(manifest["format_version"])
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(
@@ -132,9 +172,7 @@ class Folder:
                 "Check the path, or make it again."
             ) from None
         except (ValueError, KeyError, TypeError) as error:
-            raise InputError(
-                f"{self.url_of(MANIFEST)} is damaged; make the {kind} again."
-            ) from error
+            raise self._damaged(kind) from error
         if found_kind != kind:
             raise InputError(f"{self.url} is an l1seg {found_kind}, not a {kind}; check the path.")
         if found_version > version:
@@ -142,14 +180,66 @@ class Folder:
                 f"{self.url} has format version {found_version}, newer than this l1seg reads "
                 f"({version}); upgrade l1seg."
             )
-        return dict(manifest)
+        for older in range(found_version, version):
+            if not migrations or older not in migrations:
+                raise InputError(
+                    f"{self.url} has format version {found_version}, which this l1seg cannot "
+                    f"convert to {version}; make the {kind} again."
+                )
+            try:
+                manifest = migrations[older](manifest) | {"format_version": older + 1}
+            except (KeyError, TypeError) as error:
+                raise self._damaged(kind) from error
+        return manifest
 
-    def _claim(self) -> dict[str, Any]:
-        if not self.exists(CLAIM):
-            return {"kind": None, "files": "(?!)"}
-        return dict(json.loads(self.read(CLAIM)))
+    def _damaged(self, kind: str) -> InputError:
+        return InputError(f"{self.url_of(MANIFEST)} is damaged; make the {kind} again.")
+
+    def _lost_its_claim(self, wanted: Claim, reserved: set[str]) -> bool:
+        """Whether l1seg wrote the `reserved` files, although the claim no longer says so."""
+        manifest = self._json(MANIFEST)
+        if _as_claim(manifest.get("claim")) == wanted:
+            return True
+        if self.current_claim():
+            return False
+        if "format_version" in manifest:
+            return manifest.get("kind") == wanted.kind
+        # Only l1seg names files by their content, and each kind of folder does so in its own way.
+        return self.exists(CLAIM) and any(map(_CONTENT_HASH.search, reserved))
+
+    def _json(self, name: str) -> dict[str, Any]:
+        """The object in one of l1seg's files, or an empty one if the file is missing or damaged."""
+        try:
+            return dict(json.loads(self.read(name))) if self.exists(name) else {}
+        except (ValueError, TypeError):
+            return {}
 
     def _matching(self, pattern: str) -> set[str]:
-        paths = self.fs.find(self.root, maxdepth=2)
-        names = (path.removeprefix(self.root).lstrip("/") for path in paths)
+        names = self._names(subfolders=set(re.findall(r"[\w-]+", pattern)))
         return set(filter(re.compile(pattern).fullmatch, names))
+
+    def _names(self, subfolders: set[str]) -> Iterator[str]:
+        """The files at the top and under these subfolders. Only names are asked for: no `stat`."""
+        if self.is_local:
+            for path, folders, files in os.walk(self.root):
+                prefix = f"{Path(path).relative_to(self.root).as_posix()}/".removeprefix("./")
+                if not prefix:
+                    folders[:] = subfolders.intersection(folders)
+                yield from (prefix + name for name in files)
+        elif self.fs.isdir(self.root):
+            for info in self.fs.ls(self.root, detail=True):
+                name = info["name"].removeprefix(self.root).strip("/")
+                if info["type"] != "directory":
+                    yield name
+                elif name in subfolders:
+                    paths = self.fs.find(info["name"])
+                    yield from (path.removeprefix(self.root).lstrip("/") for path in paths)
+
+
+def _as_claim(stored: Any) -> Claim | None:
+    try:
+        claim = Claim(**stored)
+        # Every claim covers the manifest, so one that does not has been damaged.
+        return claim if re.fullmatch(claim.files, MANIFEST) else None
+    except (TypeError, re.error):
+        return None

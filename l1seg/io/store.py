@@ -13,6 +13,7 @@ from l1seg.io.document import DESCRIPTIONS, Document, Note, Notice
 from l1seg.io.folder import Folder, is_shared
 
 FORMAT_VERSION = 2
+_MIGRATIONS = {1: lambda manifest: manifest}  # only the parts differ, and gain columns when read
 PART_NAMES = r"part-\d{6}-[0-9a-f]{32}\.parquet"
 
 _ADDED_IN_VERSION_2 = pa.schema(
@@ -124,7 +125,7 @@ class Corpus(os.PathLike[str]):
     def __init__(self, url: str | os.PathLike[str]) -> None:
         folder = Folder(url)
         self.url = folder.url
-        self.manifest = folder.read_manifest("corpus", FORMAT_VERSION)
+        self.manifest = folder.read_manifest("corpus", FORMAT_VERSION, _MIGRATIONS)
         self.parts = [Part(self.url, name) for name in self.manifest["parts"]]
 
     def __fspath__(self) -> str:

@@ -1,19 +1,14 @@
-"""What a scan remembers between runs, and the lock that keeps two runs apart."""
+"""What a scan remembers between runs."""
 
 import hashlib
 import json
-import logging
 import re
-import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from filelock import FileLock, Timeout
 
 from l1seg.io.folder import MANIFEST, Folder
 from l1seg.io.formats.plain import read_plain
@@ -24,8 +19,6 @@ from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.tasks import WithFiles
 from l1seg.report.scan import FILE_NAMES
 
-log = logging.getLogger(__name__)
-
 FORMAT_VERSION = 1
 DISMISSED = "dismissed.txt"
 _STATE_NAMES = r"state/[0-9a-f]{32}\.(parquet|json)"
@@ -34,28 +27,6 @@ _DISMISSED_HEADER = "# One finding id on each line. Delete a line to see that fi
 
 def digest(*content: Any) -> str:
     return hashlib.sha256(repr(content).encode()).hexdigest()[:32]
-
-
-@contextmanager
-def locked(folder: Folder) -> Iterator[None]:
-    """The system releases this lock when a process dies, so none is ever stale."""
-    if folder.fs.isfile(folder.root):
-        folder.claim("scan", "")  # says what is wrong
-    if folder.is_local:
-        Path(folder.root).mkdir(mode=0o700, parents=True, exist_ok=True)
-        path = Path(folder.root, ".l1seg-lock")
-    else:
-        path = Path(tempfile.gettempdir(), f"l1seg-{digest(folder.url)}.lock")
-    lock = FileLock(path, mode=0o600)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        log.info("Another scan is writing %s; waiting for it.", folder.url)
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 class Row(NamedTuple):

@@ -1,0 +1,40 @@
+"""The lock that keeps two runs from writing one output folder at once."""
+
+import hashlib
+import logging
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from l1seg.io.folder import Folder
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def locked(folder: Folder) -> Iterator[None]:
+    """Wait until no other run is writing `folder`, and keep others out meanwhile.
+
+    The system releases the lock when a process dies, so none is ever stale. For a folder that is
+    not local, it keeps apart only the runs on this machine.
+    """
+    folder.refuse_a_file()
+    if folder.is_local:
+        Path(folder.root).mkdir(mode=0o700, parents=True, exist_ok=True)
+        path = Path(folder.root, ".l1seg-lock")
+    else:
+        name = hashlib.sha256(folder.url.encode()).hexdigest()[:32]
+        path = Path(tempfile.gettempdir(), f"l1seg-{name}.lock")
+    lock = FileLock(path, mode=0o600)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        log.info("Another run is writing %s; waiting for it.", folder.url)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
