@@ -15,7 +15,7 @@ from spacy.tokens import Doc
 import l1seg
 from benchmarks import patchwriting
 from benchmarks.data import records
-from l1seg.report.tables import for_reading
+from l1seg.report.result_tables import for_reading
 from l1seg.text.tagger import PIPELINE
 from recipes.tagger import read_treebank
 

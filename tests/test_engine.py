@@ -12,7 +12,8 @@ from scipy.special import gammaln, logsumexp
 import l1seg
 from l1seg.arrays import bounds_of
 from l1seg.evaluation import grids
-from l1seg.evaluation.metrics import calibration_error, interval, window_errors, window_size
+from l1seg.evaluation.intervals import interval
+from l1seg.evaluation.metrics import calibration_error, window_errors, window_size
 from l1seg.evidence.discriminative import TagGrams
 from l1seg.segmenters import paper
 from l1seg.segmenters.items import discriminative, stems

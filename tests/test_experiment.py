@@ -7,7 +7,8 @@ import pytest
 
 import l1seg
 from l1seg.evaluation import composites, folds
-from l1seg.report.tables import to_csv, to_latex
+from l1seg.report.result_tables import to_latex
+from l1seg.report.tables import to_csv
 from recipes.example import HABITS, essay
 from tests.helpers import ROOT, contents, write_files
 

@@ -20,15 +20,17 @@ from l1seg.api.common import (
     settings_for,
 )
 from l1seg.errors import InputError
+from l1seg.evaluation.exhibits import Exhibit, ResultTable
+from l1seg.evaluation.provenance import Provenance
 from l1seg.evidence.scoring import check_order, highest_order
 from l1seg.io.reading import Inputs
 from l1seg.options import Protocol, Study
 from l1seg.pipelines.documents import prepare
 from l1seg.pipelines.loading import load
 from l1seg.pipelines.resuming import WORK_NAMES, Resumable
-from l1seg.report.studies import FILE_NAMES, PAGE, experiment_files
+from l1seg.report.exhibits import PAGE
+from l1seg.report.studies import FILE_NAMES, experiment_files
 from l1seg.studies import auto, identify
-from l1seg.studies.findings import Finding, Table
 from l1seg.studies.paper import PaperStudy
 from l1seg.studies.poster import PosterStudy
 from l1seg.studies.setup import Setup
@@ -85,7 +87,7 @@ def experiment(
         setup.check()
         key = repr((__version__, fingerprint, catalogue.labels, protocol, segments, trims, seed))
         fan_out = Resumable(runner, folder, key)
-        findings: list[Finding] = []
+        findings: list[Exhibit] = []
         if "auto" in studies:
             findings += auto.findings(setup, texts, fan_out)
         if "paper" in studies:
@@ -100,10 +102,12 @@ def experiment(
         if not findings:
             raise InputError(f"{cause}; add texts, or use --studies identify.")
         log.warning("%s.", cause)
-    files = experiment_files(setup, findings, unread)
+    options = {"studies": studies, "protocol": protocol, "seed": seed}
+    provenance = Provenance.of("experiment", reader.roots, options, seed)
+    files = experiment_files(setup, findings, provenance, unread)
     for name, data in files.items():
         folder.write(name, data)
     folder.write_manifest("experiment", FORMAT_VERSION, protocol=protocol, files=sorted(files))
     folder.keep_only({*files, *fan_out.used})
-    frames = {each.name: each.frame for each in findings if isinstance(each, Table)}
+    frames = {each.name: each.frame for each in findings if isinstance(each, ResultTable)}
     return Experiment(folder.url_of(PAGE), frames)

@@ -1,11 +1,9 @@
-"""Pk and WindowDiff over sentences, and bootstrap intervals."""
+"""Pk and WindowDiff over sentences, and calibration error."""
 
 import numpy as np
 
 from l1seg.arrays import Array
 from l1seg.compiled import compiled
-
-_RESAMPLES = 1000
 
 
 def window_size(sentences: int, segments: int) -> int:
@@ -39,20 +37,6 @@ def _window_errors(truth: Array, guesses: Array, sentences: int, window: int) ->
             miscounted += true[i] != found[i]
         errors[row, 0], errors[row, 1] = missed / len(true), miscounted / len(true)
     return errors
-
-
-def interval(values: Array, clusters: Array, weights: Array | None = None) -> Array:
-    """The weighted mean and its 95% interval, resampling whole clusters.
-
-    Documents that share essays or a writer are not independent, so they are drawn together.
-    """
-    weights = np.ones(len(values)) if weights is None else weights
-    cluster = np.unique(clusters, return_inverse=True)[1]
-    totals, sizes = np.bincount(cluster, values * weights), np.bincount(cluster, weights)
-    rng = np.random.default_rng(0)
-    draws = (rng.integers(len(totals), size=len(totals)) for _ in range(_RESAMPLES))
-    means = [totals[drawn].sum() / sizes[drawn].sum() for drawn in draws]
-    return np.array([totals.sum() / sizes.sum(), *np.quantile(means, [0.025, 0.975])])
 
 
 def calibration_error(confidence: Array, correct: Array, weights: Array | None = None) -> float:

@@ -1,22 +1,19 @@
-"""The files of an experiment: one page, and each table and figure on its own."""
+"""The files of an experiment."""
 
-import base64
 from collections.abc import Sequence
-from typing import Any
 
-import pyarrow as pa
+import numpy as np
 
-from l1seg.io.store import to_parquet
+from l1seg.evaluation.exhibits import Exhibit, ResultTable
+from l1seg.evaluation.provenance import Provenance
 from l1seg.model.results import Outcome
-from l1seg.report.pages import render
-from l1seg.report.plots import draw
-from l1seg.report.tables import for_reading, to_csv, to_latex
-from l1seg.studies.findings import Finding, Heatmap, Table
+from l1seg.report.exhibits import Files, exhibit_files, file_pattern
+from l1seg.report.tables import to_csv
 from l1seg.studies.setup import Setup
 
-PAGE = "report.html"
-_STEMS = r"(table[123]|pairs|figure[12]|auto|whole|identify|confusion|poster_[a-z]+|unread)"
-FILE_NAMES = rf"report\.html|{_STEMS}\.(csv|parquet|tex|png|pdf)"
+FILE_NAMES = file_pattern(
+    r"table[123]|pairs|figure[12]|auto|whole|identify|confusion|poster_[a-z]+|unread"
+)
 _PROTOCOLS = {
     "strict": "no test writer or prompt is in training, and priors are chosen on other folds",
     "paper": "the papers' own splits, with prompts shared between training and test",
@@ -24,44 +21,24 @@ _PROTOCOLS = {
 
 
 def experiment_files(
-    setup: Setup, findings: Sequence[Finding], unread: Sequence[Outcome]
-) -> dict[str, bytes | str]:
-    files: dict[str, bytes | str] = {}
-    sections: list[dict[str, Any]] = []
-    for finding in findings:
-        caption = f"Protocol: {setup.protocol}. {finding.caption}"
-        own: dict[str, bytes | str] = {}
-        section: dict[str, Any] = {"name": finding.name, "title": finding.title, "caption": caption}
-        if isinstance(finding, Table | Heatmap):
-            frame = (
-                finding.frame
-                if isinstance(finding, Table)
-                else finding.frame.rename(columns=str).reset_index()
-            )
-            frame = frame.assign(Protocol=setup.protocol)
-            own["csv"] = to_csv(frame.columns, frame.itertuples(index=False))
-            own["parquet"] = to_parquet(pa.Table.from_pandas(frame, preserve_index=False))
-        if isinstance(finding, Table):
-            own["tex"] = to_latex(finding.frame, f"{finding.title}. {caption}")
-            section["columns"], section["rows"] = for_reading(finding.frame)
-        else:
-            pictures = draw(finding)
-            own |= pictures
-            section["image"] = base64.b64encode(pictures["png"]).decode()
-        files |= {f"{finding.name}.{extension}": data for extension, data in own.items()}
-        sections.append(section | {"extensions": list(own)})
-    if unread:
-        files["unread.csv"] = to_csv(("id", "status", "reason"), (vars(o).values() for o in unread))
+    setup: Setup, exhibits: Sequence[Exhibit], provenance: Provenance, unread: Sequence[Outcome]
+) -> Files:
+    """Return the report, each exhibit's own files, and a list of the texts that were not read."""
     corpus = setup.corpus
-    files[PAGE] = render(
+    files = exhibit_files(
         "experiment.html",
-        sections=sections,
+        exhibits,
+        provenance,
+        {"Protocol": setup.protocol},
         setup=setup,
-        has_composites=any(isinstance(f, Table) and "Pk" in f.frame for f in findings),
+        has_composites=any(isinstance(e, ResultTable) and "Pk" in e.frame for e in exhibits),
         protocol=_PROTOCOLS[setup.protocol],
-        sizes={label: int((corpus.classes == i).sum()) for i, label in enumerate(corpus.labels)},
-        writers=len(set(corpus.authors)),
-        prompts=len(set(corpus.prompts)),
+        sizes=dict(zip(corpus.labels, np.bincount(corpus.classes).tolist(), strict=True)),
+        writers=len(np.unique(corpus.authors)),
+        prompts=len(np.unique(corpus.prompts)),
         unread=len(unread),
     )
+    if unread:
+        rows = ((each.id, each.status, each.reason) for each in unread)
+        files["unread.csv"] = to_csv(("id", "status", "reason"), rows)
     return files

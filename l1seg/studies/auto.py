@@ -10,7 +10,9 @@ import pyarrow as pa
 from l1seg.arrays import Array, row_sums
 from l1seg.evaluation.baselines import trivial_errors
 from l1seg.evaluation.composites import Composites, Recipe
+from l1seg.evaluation.exhibits import Exhibit, ResultTable
 from l1seg.evaluation.grids import SYMMETRIC
+from l1seg.evaluation.intervals import estimate
 from l1seg.evaluation.metrics import calibration_error, window_errors, window_size
 from l1seg.evidence.features import Features
 from l1seg.model.catalogue import Catalogue
@@ -21,7 +23,7 @@ from l1seg.segmenters import auto
 from l1seg.segmenters.cohesion import LONGEST
 from l1seg.segmenters.items import stems
 from l1seg.segmenters.priors import Priors
-from l1seg.studies.findings import Finding, Table, error_estimates, estimate, trim_name
+from l1seg.studies.findings import error_estimates, trim_name
 from l1seg.studies.setup import Dataset, Setup, Work
 from l1seg.text.english import mask_content
 from l1seg.text.texts import Texts
@@ -133,7 +135,7 @@ def _label_estimates(rows: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def findings(setup: Setup, texts: Later[Texts], fan_out: FanOut) -> Iterator[Finding]:
+def findings(setup: Setup, texts: Later[Texts], fan_out: FanOut) -> Iterator[Exhibit]:
     jobs = [(fold, masked) for masked in (False, True) for fold in setup.test_folds]
     tables = fan_out(run_fold, Later(Work, setup, texts), jobs, "Segmenting with auto")
     frames = [t.to_pandas().assign(masked=job[1]) for job, t in zip(jobs, tables, strict=True)]
@@ -156,7 +158,7 @@ def findings(setup: Setup, texts: Later[Texts], fan_out: FanOut) -> Iterator[Fin
             "One prompt, two alternating L1s. auto is never told the L1s or their order. "
             "Calibration error compares each span's confidence with its share of right sentences."
         )
-        yield Table("auto", "The default segmenter", caption, pd.DataFrame(rows))
+        yield ResultTable("auto", "The default segmenter", caption, pd.DataFrame(rows))
     rows = [
         {"Texts": kind, "Model": method, "Documents": len(group)}
         | estimate("Left whole", group["whole"].astype(float), group["cluster"])
@@ -164,4 +166,4 @@ def findings(setup: Setup, texts: Later[Texts], fan_out: FanOut) -> Iterator[Fin
         for (kind, method), group in groups(scored[~is_mixed])
     ]
     caption = "The L1 never changes in these texts, so one segment is the right answer."
-    yield Table("whole", "Texts that should be left whole", caption, pd.DataFrame(rows))
+    yield ResultTable("whole", "Texts that should be left whole", caption, pd.DataFrame(rows))

@@ -9,13 +9,14 @@ import pandas as pd
 import pyarrow as pa
 
 from l1seg.arrays import Array
+from l1seg.evaluation.exhibits import Exhibit, Heatmap, ResultTable
+from l1seg.evaluation.intervals import estimate
 from l1seg.evaluation.metrics import calibration_error
 from l1seg.evidence.calibration import balancing_weights
 from l1seg.evidence.identifier import fit_identifier
 from l1seg.evidence.passages import Passages
 from l1seg.model.catalogue import Catalogue
 from l1seg.parallel import FanOut, Later
-from l1seg.studies.findings import Finding, Heatmap, Table, estimate
 from l1seg.studies.setup import Setup, Work
 from l1seg.text.english import mask_content
 from l1seg.text.texts import Texts
@@ -110,7 +111,7 @@ def confusion(name: str, system: str, corpus: Catalogue, predicted: pd.DataFrame
     return Heatmap(name, f"Confusion matrix: {system}", "Texts, over all folds.", frame, "Texts")
 
 
-def findings(setup: Setup, texts: Later[Texts], fan_out: FanOut) -> Iterator[Finding]:
+def findings(setup: Setup, texts: Later[Texts], fan_out: FanOut) -> Iterator[Exhibit]:
     work, folds = Later(Work, setup, texts), range(len(setup.nli_folds))
     jobs = [(fold, masked) for masked in (False, True) for fold in folds]
     ours = list(fan_out(run_default, work, jobs, "Identifying"))
@@ -126,5 +127,5 @@ def findings(setup: Setup, texts: Later[Texts], fan_out: FanOut) -> Iterator[Fin
         f"{len(folds)} folds. Probabilities assume equally likely L1s, so the balanced calibration "
         "error, which weighs each L1 alike, is the one they aim at."
     )
-    yield Table("identify", "Native language identification", caption, pd.DataFrame(rows))
+    yield ResultTable("identify", "Native language identification", caption, pd.DataFrame(rows))
     yield confusion("confusion", "default model", setup.corpus, systems[_DEFAULT])

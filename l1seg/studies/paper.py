@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from l1seg.evaluation import grids
+from l1seg.evaluation.exhibits import Exhibit, Heatmap, NgramMap, ResultTable
 from l1seg.parallel import FanOut, Later, once
-from l1seg.studies.findings import Finding, Heatmap, NgramMap, Table, error_estimates, trim_name
+from l1seg.studies.findings import error_estimates, trim_name
 from l1seg.studies.paper_rows import ASYMP, L1_ROWS, TABLE_2, TABLE_3, TOPIC_ROWS, WORDS
 from l1seg.studies.paper_work import GRIDS, PaperWork, Variant
 from l1seg.studies.setup import Dataset, Setup, Varying
@@ -41,7 +42,7 @@ class PaperStudy:
         self._priors = {cell: self._choose_priors(cell) for cell in cells}
         self._scored = self._score(cells)
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[Exhibit]:
         if 1 in self._planned:
             yield self._table_1()
         if 2 in self._planned:
@@ -138,7 +139,7 @@ class PaperStudy:
         names = ("Published Pk", "Published WindowDiff")
         return dict(zip(names, published or (None, None), strict=True))
 
-    def _table_1(self) -> Table:
+    def _table_1(self) -> ResultTable:
         is_paper = self._setup.protocol == "paper"
         folds = [0] if is_paper else self._setup.test_folds
         rows = [
@@ -156,9 +157,9 @@ class PaperStudy:
             f"{pairs}; K known. {priors} Where BayesSeg does as well on writers of one L1, it is "
             "finding writers, not L1s."
         )
-        return Table("table1", "Table 1: the paper's models", caption, pd.DataFrame(rows))
+        return ResultTable("table1", "Table 1: the paper's models", caption, pd.DataFrame(rows))
 
-    def _table_2(self) -> Table:
+    def _table_2(self) -> ResultTable:
         rows = [
             {"Pair": self._setup.name(cell.datasets[0].l1s)} | row
             for cell in self._planned[2]
@@ -168,9 +169,9 @@ class PaperStudy:
             f"The two best models on held-out {trim_name(self._setup.trims[0])} composites, with "
             "priors chosen for each pair on other documents."
         )
-        return Table("table2", "Table 2: single pairs", caption, pd.DataFrame(rows))
+        return ResultTable("table2", "Table 2: single pairs", caption, pd.DataFrame(rows))
 
-    def _table_3(self) -> Iterator[Table]:
+    def _table_3(self) -> Iterator[ResultTable]:
         splits = {"dev": [0]} if self._setup.protocol == "paper" else {}
         splits["test"] = self._setup.test_folds
         scored = pd.concat(
@@ -197,10 +198,10 @@ class PaperStudy:
             "Means and standard deviations across L1 pairs, each with its own priors. "
             "L1SEG-COMP and L1SEG-ASYMP count CLAWS2-like trigrams; BayesSeg counts words."
         )
-        yield Table("table3", "Table 3: all pairs", caption, pd.DataFrame(rows))
+        yield ResultTable("table3", "Table 3: all pairs", caption, pd.DataFrame(rows))
         each = scored.pivot_table("pk", ["Composites", "Pair"], "model", sort=False)
         frame = each.rename_axis(columns=None).reset_index()
-        yield Table("pairs", "Pk for each pair", "The means behind Table 3.", frame)
+        yield ResultTable("pairs", "Pk for each pair", "The means behind Table 3.", frame)
 
     def _figure_1(self, datasets: list[Dataset]) -> Heatmap:
         trimmed = self._setup.trims[0]

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from l1seg.arrays import Array
+from l1seg.evaluation.exhibits import Exhibit, ResultTable
 from l1seg.evidence.families import FAMILIES, Family, families_for
 from l1seg.evidence.smoothing import Smoothing
 from l1seg.options import SmoothingMethod
 from l1seg.parallel import FanOut, Later
-from l1seg.studies.findings import Finding, Table
 from l1seg.studies.identify import accuracies, confusion, predictions
 from l1seg.studies.poster_work import Combinations, PosterWork
 from l1seg.studies.setup import Setup
@@ -90,9 +90,9 @@ class PosterStudy:
             row["Published accuracy"] = published / 100
         return row
 
-    def findings(self) -> Iterator[Finding]:
-        def table(name: str, title: str, caption: str, rows: list[dict[str, Any]]) -> Table:
-            return Table(
+    def findings(self) -> Iterator[Exhibit]:
+        def table(name: str, title: str, caption: str, rows: list[dict[str, Any]]) -> ResultTable:
+            return ResultTable(
                 f"poster_{name}", f"Cross-entropy system: {title}", caption, pd.DataFrame(rows)
             )
 
