@@ -1,0 +1,105 @@
+"""The interface of a scan's detectors, and the registry of the built-in ones.
+
+The scan matches words itself. Detectors run after that, in order, and add what it cannot see.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any, Protocol
+
+from l1seg.patchwriting.drafts import Draft
+from l1seg.patchwriting.prepared import Prepared, Stored
+from l1seg.patchwriting.results import Finding, Notice
+from l1seg.text.texts import Texts
+
+DETECTORS: dict[str, str] = {}
+"""By name, the "module:function" that makes a detector from `DetectorOptions`.
+
+The function returns None if the options turn its detector off, or raises `Unavailable`.
+"""
+
+
+class Comparison(Protocol):
+    """One submission, and what it may be compared with. Documents are loaded when asked for."""
+
+    essay: Prepared
+    found: list[Finding]  # so far, the excused too
+
+    def sources(self) -> Sequence[Prepared]:
+        """The readings. Each is the same object for all the essays of a batch."""
+
+    def neighbours(self, most: int) -> Sequence[Prepared]:
+        """The other students' essays, present or past, that share most rare wording with it."""
+
+    def own_work(self) -> Sequence[Prepared]:
+        """The author's other files, present or past, from the first handed in to the last."""
+
+    def peers(self, document: Prepared, most: int) -> Sequence[Prepared]:
+        """Other students' essays on the same assignment as `document`."""
+
+    def is_given(self) -> Any:
+        """Whether each word is the template's or the assignment's, as an array (words,)."""
+
+    def match(
+        self, other: Prepared, own: tuple[int, int], theirs: tuple[int, int], score: float
+    ) -> Finding:
+        """A finding for these offsets in each text, with its kind and source filled in."""
+
+
+class Detector(ABC):
+    """Finds passages worth talking about.
+
+    Examples
+    --------
+    >>> class Placeholders(Detector):
+    ...     name = "placeholders"
+    ...
+    ...     def find(self, comparison):
+    ...         for match in re.finditer(r"\\[insert [^]]*\\]", comparison.essay.text):
+    ...             yield Finding("placeholder", *match.span(), score=1.0)
+    >>> results = l1seg.scan("essays", "report", detectors=[Placeholders()])
+    """
+
+    name: str
+
+    def fingerprint(self) -> str:
+        """Changes with anything that could change a result, so that stored work is done again."""
+        return repr((type(self).__qualname__, vars(self)))
+
+    def prepare(self, documents: Sequence[Prepared], texts: Texts) -> Sequence[Stored] | None:
+        """What to keep of each document, which `find` then has as `document.stored[name]`.
+
+        It is called once for each new document, in batches of one role. `texts` are the same
+        documents with their tokens, sentences and tags. None keeps nothing.
+        """
+        return None
+
+    @abstractmethod
+    def find(self, comparison: Comparison) -> Iterable[Finding | Notice | Draft]:
+        """What there is to say of `comparison.essay`."""
+
+
+@dataclass(frozen=True)
+class DetectorOptions:
+    """Those of the scan's options that concern the built-in detectors."""
+
+    model: Any = None  # a style model, or where one is stored
+    rewording: bool = True
+
+
+class Unavailable(Exception):
+    """A detector cannot run. The message goes to the top of the report, and the scan goes on."""
+
+
+def built_in_detectors(options: DetectorOptions) -> tuple[list[Detector], list[Notice]]:
+    """The detectors that can run, and a notice for each that cannot."""
+    detectors, notices = [], []
+    for maker in DETECTORS.values():
+        try:
+            if detector := resolve_name(maker)(options):
+                detectors.append(detector)
+        except Unavailable as error:
+            notices.append(Notice("not checked", str(error)))
+    return detectors, notices
