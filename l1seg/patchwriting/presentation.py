@@ -45,7 +45,7 @@ class Marked(NamedTuple):
     kind: Literal["quotation", "block quote", "references"]
 
 
-class Excerpt(NamedTuple):
+class MatchedText(NamedTuple):
     """The whole text that a passage matches, and where in it the match lies."""
 
     text: str
@@ -101,7 +101,7 @@ class Presentation:
         marked = _filled_in(marked, [Marked(*span, "block quote") for span in blocks])
         return _filled_in(marked, [Marked(*span, "quotation") for span in inline])
 
-    def parts(self, start: int, end: int, source: Excerpt) -> list[Part]:
+    def parts(self, start: int, end: int, source: MatchedText) -> list[Part]:
         """Divide a passage that matches `source` by how the student presents it.
 
         The parts are in order and hold all of its words. Marks and citations that `source` has
@@ -126,14 +126,14 @@ class Presentation:
                 parts.append(Part(first, last, "quoted", self._is_quotation_cited(each, source)))
         return parts
 
-    def is_cited(self, start: int, end: int, source: Excerpt | None = None) -> bool:
+    def is_cited(self, start: int, end: int, source: MatchedText | None = None) -> bool:
         """Whether the student cites a source in a passage, or beside it in the same sentence."""
         return any(
             citation.kind != "pointer" and not self._is_pasted(citation, source)
             for citation in self._citations_in(*self._sentences_around(start, end))
         )
 
-    def _is_quotation_cited(self, quotation: Marked, source: Excerpt) -> bool:
+    def _is_quotation_cited(self, quotation: Marked, source: MatchedText) -> bool:
         start, end, kind = quotation
         first, last = self._sentences_around(start, end)
         for citation in self._citations_in(first, last):
@@ -150,7 +150,7 @@ class Presentation:
             each.kind == "signal" for each in self._citations_in(self._lead_in(first), first)
         )
 
-    def _is_pasted(self, citation: Citation, source: Excerpt | None) -> bool:
+    def _is_pasted(self, citation: Citation, source: MatchedText | None) -> bool:
         if source is None or citation.kind == "note":
             return False
         length = citation.end - citation.start
@@ -159,7 +159,7 @@ class Presentation:
         )
 
     def _pasted_quotations(
-        self, start: int, end: int, marked: list[Marked], source: Excerpt
+        self, start: int, end: int, marked: list[Marked], source: MatchedText
     ) -> list[Marked]:
         """The quotations that came with the passage, marks and all."""
         frame = sum(
@@ -176,7 +176,7 @@ class Presentation:
         theirs = {edge for a, b in quotations(around) for edge in _edges(around[a:b])}
         return [each for each in inline if theirs >= _edges(self.text[each.start : each.end])]
 
-    def _hides_prose(self, marked: Marked, start: int, end: int, source: Excerpt) -> bool:
+    def _hides_prose(self, marked: Marked, start: int, end: int, source: MatchedText) -> bool:
         """Whether the source has an entry's words as sentences, and not as an entry or title."""
         if marked.kind != "references":
             return False
