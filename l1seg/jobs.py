@@ -7,7 +7,7 @@ from typing import Any
 
 import l1seg
 from l1seg.errors import InputError
-from l1seg.io.formats.plain import decode
+from l1seg.io.formats.encodings import decode
 
 _COMMANDS = ("tag", "train", "identify", "segment", "scan", "experiment", "demo")
 _PATHS = ("inputs", "folder", "out", "model", "html", "sources", "archive", "template")
@@ -17,7 +17,7 @@ def read_job(job: str | os.PathLike[str], **overrides: Any) -> tuple[str, dict[s
     """The command and its options. The file's paths are relative to the file."""
     path = Path(job)
     try:
-        content = tomllib.loads(decode(path.read_bytes()).unicode_markup or "")
+        content = tomllib.loads(decode(path.read_bytes()))
     except OSError as error:
         raise InputError(f"Cannot open the job {path}: {error.strerror}; check the path.") from None
     except tomllib.TOMLDecodeError as error:

@@ -38,7 +38,7 @@ def test_a_new_file_time_alone_repeats_no_work():
 def test_a_version_1_corpus_opens_whole():
     folder = ROOT / "tests/released/corpus"
     stored, corpus = pq.read_table(folder), Corpus(folder)
-    assert corpus.manifest["format_version"] == 1
+    assert "notices" not in stored.column_names
     assert corpus.table().schema.equals(SCHEMA)
     assert corpus.table(stored.column_names).to_pylist() == stored.to_pylist()
     assert corpus.table(["notices", "sha256"]).to_pylist() == [{"notices": [], "sha256": None}] * 4

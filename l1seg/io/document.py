@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 Status = Literal["ok", "skipped", "failed"]
-NoticeKind = Literal["hidden", "unread", "garbled", "format"]
+NoticeKind = Literal["hidden", "unread", "garbled", "picture", "format"]
 
 DESCRIPTIONS = ("l1", "prompt", "author", "proficiency", "fold", "split")
 """The optional text fields that describe a document."""
@@ -22,8 +22,9 @@ class Notice(NamedTuple):
     """Something that the user should know about how a file was read. It never quotes the text.
 
     The kinds are `hidden` (text that a reader cannot see was left out), `unread` (a part, such as
-    a scanned page, has no text to read), `garbled` (some characters came out wrong) and `format`
-    (the file was read whole, as another type than its name says).
+    a scanned page, has no text to read), `garbled` (some characters came out wrong), `picture`
+    (a figure among the text was passed over) and `format` (the file was read as another type
+    than its name says, or without a web page's menus).
     """
 
     kind: NoticeKind
@@ -55,13 +56,14 @@ class Document:
     fold: str | None = None
     split: str | None = None
     segments: int | None = None
-    gold_boundaries: list[int] | None = None  # also means that each line is a sentence
+    gold_boundaries: list[int] | None = None
     block_quotes: list[tuple[int, int]] = field(default_factory=list)
     status: Status = "ok"
     reason: str | None = None
     notices: list[Notice] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     page_starts: list[int] = field(default_factory=list)  # one for each page of a PDF
+    sentence_per_line: bool = False
     author_id: str | None = None  # a course system's lasting user id
     submitted: str | None = None  # an attempt's time or version, as text that sorts in order
     sha256: str | None = None  # of the file's bytes

@@ -15,7 +15,7 @@ from l1seg.io import limits
 from l1seg.io.document import Document
 from l1seg.io.files import File, cause_of
 from l1seg.io.formats import suffix_of
-from l1seg.io.formats.plain import decode
+from l1seg.io.formats.encodings import decode
 from l1seg.io.records import Columns, table_documents
 from l1seg.io.tables import JSON_LINES, Row, json_line_rows, parquet_rows
 from l1seg.parallel import FanOut, once
@@ -105,7 +105,7 @@ def _blocks(file: File) -> Iterator[tuple[int, bytes]]:
 
 
 def _block_rows(block: bytes, first: int) -> Iterator[Row]:
-    return json_line_rows((decode(line).unicode_markup or "" for line in block.splitlines()), first)
+    return json_line_rows((decode(line) for line in block.splitlines()), first)
 
 
 def _line_blocks(file: File, columns: Columns) -> Iterator[Shard | Document]:

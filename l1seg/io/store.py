@@ -21,6 +21,7 @@ _ADDED_IN_VERSION_2 = pa.schema(
         ("notices", pa.list_(pa.struct([(name, pa.string()) for name in Notice._fields]))),
         ("notes", pa.list_(pa.struct([(name, pa.int32()) for name in Note._fields]))),
         ("page_starts", pa.list_(pa.int32())),
+        ("sentence_per_line", pa.bool_()),
         *[(name, pa.string()) for name in ("author_id", "submitted", "sha256", "modified")],
     ]
 )
@@ -72,13 +73,16 @@ def documents_of(table: pa.Table) -> list[Document]:
     return [Document(**row) for row in rows]
 
 
-def _migrated(table: pa.Table, columns: list[str]) -> pa.Table:
-    """The table with these columns; those that its format version lacked are empty."""
+def _from_version_1(table: pa.Table) -> pa.Table:
+    """A version 1 part with the columns that it lacks, which are empty."""
     for column in _ADDED_IN_VERSION_2:
-        if column.name in columns and column.name not in table.column_names:
+        if column.name == "sentence_per_line":
+            values = table["gold_boundaries"].is_valid()  # version 1 took the one for the other
+        else:
             empty = pa.scalar([] if pa.types.is_list(column.type) else None, column.type)
-            table = table.append_column(column, pa.repeat(empty, len(table)))
-    return table.select(columns)
+            values = pa.repeat(empty, len(table))
+        table = table.append_column(column, values)
+    return table
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,9 @@ class Part:
         """The part's rows in today's schema, whichever version wrote them."""
         data = self._read()
         try:
-            return _migrated(from_parquet(data, columns), columns or SCHEMA.names)
+            if "notices" in pq.read_schema(pa.BufferReader(data)).names:
+                return from_parquet(data, columns)
+            return _from_version_1(from_parquet(data)).select(columns or SCHEMA.names)
         except (OSError, pa.ArrowException) as error:  # a wrong checksum is an OSError
             raise self._damaged() from error
 

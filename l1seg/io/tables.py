@@ -14,7 +14,7 @@ from l1seg.io import limits
 from l1seg.io.document import Unreadable
 from l1seg.io.files import File
 from l1seg.io.formats import suffix_of
-from l1seg.io.formats.plain import decode
+from l1seg.io.formats.encodings import decode, encoding_of
 
 Row = tuple[int, dict[str, Any] | Unreadable]
 """A row's number as its editor shows it, with its cells by column or why it has none."""
@@ -34,7 +34,7 @@ def read_rows(file: File, header_score: HeaderScore) -> Iterator[Row]:
     """The rows of a table, streamed, without blank rows or titles above the header."""
     suffix = suffix_of(file.id)
     if suffix == ".json" or (suffix in JSON_LINES and _is_an_array(file)):
-        yield from _json_rows(decode(file.read()).unicode_markup or "")
+        yield from _json_rows(decode(file.read()))
     elif suffix in (".csv", ".tsv"):
         with open_text(file) as text:
             yield from _delimited_rows(_lines(text), header_score)
@@ -50,7 +50,7 @@ def read_rows(file: File, header_score: HeaderScore) -> Iterator[Row]:
 
 def _is_an_array(file: File) -> bool:
     with file.open() as stream:
-        return (decode(stream.read(64)).unicode_markup or "").lstrip().startswith("[")
+        return decode(stream.read(64)).lstrip().startswith("[")
 
 
 def parquet_rows(file: File, groups: list[int] | None = None, first: int = 1) -> Iterator[Row]:
@@ -63,7 +63,7 @@ def open_text(file: File) -> IO[str]:
     with file.open() as stream:
         sample = stream.read(_SAMPLE_BYTES)
     whole_lines = sample if len(sample) < _SAMPLE_BYTES else sample.rpartition(b"\n")[0]
-    return io.TextIOWrapper(file.open(), decode(whole_lines).original_encoding, newline="")
+    return io.TextIOWrapper(file.open(), encoding_of(whole_lines), newline="")
 
 
 def _lines(text: IO[str]) -> Iterator[str]:

@@ -60,7 +60,7 @@ def _tag_alike(documents: list[Document], settings: TagSettings, pretagged: bool
     labels = network.labels
 
     text_of = row_of(tokens.bounds)
-    by_line = np.array([d.gold_boundaries is not None for d in documents])[text_of]
+    by_line = np.array([d.sentence_per_line for d in documents])[text_of]
     by_line |= settings.sentences == "lines"
     sentences, paragraphs = (
         np.where(by_line, line_starts(tokens), found)

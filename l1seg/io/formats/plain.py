@@ -1,16 +1,12 @@
 """Plain text, and the plain text that other formats boil down to."""
 
-import logging
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from bs4.dammit import UnicodeDammit
-
 from l1seg.io.document import Document, Unreadable
-
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every empty file
+from l1seg.io.formats.encodings import decode
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _SEPARATOR = re.compile(r"^={10}(?=[ \t\r]*$)", re.M)
@@ -26,13 +22,8 @@ class Body(NamedTuple):
     block_quotes: list[tuple[int, int]]
 
 
-def decode(data: bytes, encoding: str | None = None) -> UnicodeDammit:
-    """Bytes to text: by byte-order mark, else UTF-8, else `encoding` or Windows-1252."""
-    return UnicodeDammit(data, user_encodings=["utf-8", encoding or "windows-1252"])
-
-
 def read_plain(data: bytes, encoding: str | None = None) -> str:
-    text = decode(data, encoding).unicode_markup or ""
+    text = decode(data, encoding)
     head = text[:4096]
     if len(_CONTROLS.findall(head)) > 8 + len(head) // 25:
         raise Unreadable("the file is binary, not text; save it as UTF-8 text, .docx or .pdf")
@@ -63,4 +54,10 @@ def with_gold_boundaries(document: Document) -> Document:
     first, last = len(blanked) - len(blanked.lstrip()), len(blanked.rstrip())
     inner = re.finditer(r"(?:^={10}[ \t\r]*\n\s*)+", text, re.M)
     boundaries = [match.end() for match in inner if first < match.end() < last]
-    return replace(document, text=blanked, gold_boundaries=boundaries, segments=len(boundaries) + 1)
+    return replace(
+        document,
+        text=blanked,
+        gold_boundaries=boundaries,
+        sentence_per_line=True,
+        segments=len(boundaries) + 1,
+    )
