@@ -97,9 +97,10 @@ class Part:
         """The part's rows in today's schema, whichever version wrote them."""
         data = self._read()
         try:
-            if "notices" in pq.read_schema(pa.BufferReader(data)).names:
-                return from_parquet(data, columns)
-            return _from_version_1(from_parquet(data)).select(columns or SCHEMA.names)
+            stored = pq.read_schema(pa.BufferReader(data)).names
+            if set(stored) == set(SCHEMA.names) - set(_ADDED_IN_VERSION_2.names):
+                return _from_version_1(from_parquet(data)).select(columns or SCHEMA.names)
+            return from_parquet(data, columns)
         except (OSError, pa.ArrowException) as error:  # a wrong checksum is an OSError
             raise self._damaged() from error
 
