@@ -17,8 +17,18 @@ class RunError(RuntimeError):
     """The input was fine but the run could not finish. The command exits with 1."""
 
 
+class WorkerDied(RunError):
+    """One task killed every worker that it was given to."""
+
+    def __str__(self) -> str:
+        return (
+            "A worker died again and again on one task, probably out of memory; "
+            "use fewer or larger workers."
+        )
+
+
 def is_storage_error(error: BaseException) -> bool:
-    """Trouble with reaching remote storage, which says nothing about any one file."""
+    """Whether remote storage could not be reached, which says nothing about any one file."""
     remote = type(error).__module__.startswith(("botocore", "aiobotocore", "aiohttp"))
     cause = error.__cause__
     return (

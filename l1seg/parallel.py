@@ -7,6 +7,23 @@ from typing import Any, Generic, Protocol, TypeVar
 Result = TypeVar("Result")
 
 
+class Task(Protocol):
+    """Describes one step of a computation, which may run later and elsewhere.
+
+    Passing a step's result to another step, also inside a list, makes the second depend on the
+    first. Nothing but another step may look inside a result. `at_once` runs each step on the
+    spot, and `l1seg.pipelines.tasks.task` builds a Dask graph.
+    """
+
+    def __call__(self, name: str, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Return what stands for `function(*arguments)`. The dashboard shows `name`."""
+
+
+def at_once(name: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Run a step right away, in this process."""
+    return function(*arguments)
+
+
 class FanOut(Protocol):
     def __call__(
         self, function: Callable[[Any, Any], Result], shared: Any, items: Iterable[Any], title: str

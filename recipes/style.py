@@ -71,7 +71,7 @@ def main(data):
     with Runner(workers=2) as runner:
         for corpus, (label, budget) in SOURCES.items():
             batches = Reader(inputs(data, corpus)).batches()
-            table = pa.concat_tables(runner(tagged, TagSettings(), batches, "Tagging"))
+            table = pa.concat_tables(runner.map(tagged, batches, TagSettings(), title="Tagging"))
             kept = [
                 not is_held_out(corpus, row)
                 and (corpus == "novels" or row["l1"] in (None, "English"))

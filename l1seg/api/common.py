@@ -4,7 +4,7 @@ import difflib
 import functools
 import inspect
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, ParamSpec, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, PositiveInt, ValidationError, validate_call
@@ -33,6 +33,28 @@ Location = Annotated[
 """A local path or an fsspec URL."""
 Commas = BeforeValidator(_listed)
 """Lets a list be given as "a,b" or as one number."""
+
+
+ColumnNames = Mapping[str, str]
+Scheduler = Any
+"""A Dask scheduler's address, or a `distributed.Client`."""
+
+_SHARED_PARAMETERS = """column
+        The input's own name for a field, as in `{"text": "essay"}`.
+    encoding
+        The code page of plain text that is not Unicode, such as "gbk".
+    sentences
+        With "lines", each line is one sentence.
+    tokens
+        With "raw", text is split on white space and nothing in it is changed.
+    spacy_model
+        An installed spaCy pipeline to take the tags from, in place of the shipped tagger.
+    workers
+        Start a LocalCluster of this size. By default only a large input starts one.
+    scheduler
+        Join this Dask scheduler, given as an address or as a `Client`, which is left open.
+    dashboard
+        Serve the LocalCluster's dashboard on loopback."""
 
 
 class Common(TypedDict, total=False):
@@ -83,9 +105,13 @@ def collected(
 
 
 def command(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """Check the options against the signature, for the command line, job files and Python alike."""
+    """Make a public function check its options, for the command line, jobs and Python alike.
+
+    In its docstring, `{shared}` becomes the parameters that every command has.
+    """
+    function.__doc__ = (function.__doc__ or "").replace("{shared}", _shared_parameters(function))
     checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)
-    names = [*list(inspect.signature(function).parameters)[:-1], *Common.__annotations__]
+    names = list(inspect.signature(function).parameters)
 
     @functools.wraps(function)
     def wrapper(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
@@ -95,6 +121,12 @@ def command(function: Callable[Parameters, Result]) -> Callable[Parameters, Resu
             raise InputError(_explain(function.__name__, names, error)) from None
 
     return wrapper
+
+
+def _shared_parameters(function: Callable[..., Any]) -> str:
+    """Indent as the docstring does; from 3.13 on, Python strips a docstring's indent."""
+    is_indented = "    {shared}" in (function.__doc__ or "")
+    return _SHARED_PARAMETERS if is_indented else _SHARED_PARAMETERS.replace("\n    ", "\n")
 
 
 def _explain(command_name: str, names: list[str], error: ValidationError) -> str:

@@ -3,10 +3,10 @@
 import logging
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import l1seg
-from l1seg.api.common import Common, Location, command
+from l1seg.api.common import Location, command
 from l1seg.io.folder import Folder
 from l1seg.report.pages import render
 
@@ -21,7 +21,7 @@ class Demo:
 
 
 @command
-def demo(out: Location = "l1seg-demo", **common: Unpack[Common]) -> Demo:
+def demo(out: Location = "l1seg-demo", **common: Any) -> Demo:
     """Tag, train, segment, run the studies and scan a class, all on the generated example."""
     folder = Folder(out)
     folder.claim("demo", r"(index|segments)\.html")

@@ -78,7 +78,7 @@ def experiment(
     kinds = composites or (("whole",) if protocol == "paper" else ("trimmed", "whole"))
     trims = tuple(dict.fromkeys(kind == "trimmed" for kind in kinds))
     with runner_for(common) as runner:
-        prepare(runner, reader, effort=300, held=3 if set(studies) == {"paper"} else 80)
+        prepare(runner, reader, effort=300)
         runner.will_write(folder)
         # Only auto looks at the spaces between tokens.
         catalogue, texts, fingerprint, unread = load(runner, reader, settings, "auto" in studies)

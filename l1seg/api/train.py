@@ -56,7 +56,7 @@ def train(
     folder = output_folder(out, reader)
     storage.claim(folder)
     with runner_for(common) as runner:
-        prepare(runner, reader, effort=20, held=80)
+        prepare(runner, reader, effort=20)
         catalogue, texts, _, unread = load(runner, reader, settings)
         texts = Later(english.mask_content, texts) if mask_content else texts
         passages = Later(training.passages_of, catalogue, texts)

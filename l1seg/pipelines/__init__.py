@@ -1,1 +1,1 @@
-"""The Dask graphs, cluster set-up and resuming. Only this package imports Dask."""
+"""Where work runs, and each command's Dask graph. Only this package imports Dask."""

@@ -1,6 +1,5 @@
 """What is checked on someone else's cluster before any work is sent to it."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,8 +8,6 @@ from distributed import Client
 from l1seg import __version__
 from l1seg.errors import RunError
 from l1seg.io.folder import locate
-
-log = logging.getLogger(__name__)
 
 
 def check_cluster(client: Client, storage: Sequence[str]) -> None:
@@ -22,9 +19,6 @@ def check_cluster(client: Client, storage: Sequence[str]) -> None:
         except ImportError:
             return "none"
 
-    if not client.nthreads():
-        log.info("Waiting for a worker to join.")
-        client.wait_for_workers(1)
     hosts: Any = client.get_versions()
     pythons = {name: _python_of(each) for name, each in hosts["workers"].items()}
     _require_same("Python", _python_of(hosts["client"]), _python_of(hosts["scheduler"]), pythons)

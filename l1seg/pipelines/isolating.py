@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
+from l1seg.errors import WorkerDied
 from l1seg.io.batches import Batch, Item, Unread, read_documents
 from l1seg.io.document import Document, Unreadable
-from l1seg.pipelines.runner import Runner
+from l1seg.pipelines.cluster import Cluster
 from l1seg.pipelines.tasks import deadline
 
 _MOST_DEADLY_TEXTS = 3  # in one batch; with more, it is the workers that are too small
@@ -15,7 +16,8 @@ _READING = "reading it crashed or hung a worker; save it again, or in another fo
 _JUDGING = "working on it crashed a worker; split it up, or give workers more memory"
 
 
-def read_in_time(_: None, item: Item) -> list[Document]:
+def read_in_time(item: Item) -> list[Document]:
+    """Finish reading an item, and end this worker if that hangs."""
     if isinstance(item, Document):
         return read_documents([item])
     with deadline():
@@ -23,33 +25,51 @@ def read_in_time(_: None, item: Item) -> list[Document]:
 
 
 def repairs(
-    runner: Runner, function: Callable[[Any, Batch], Any], shared: Any, batch: Batch
+    cluster: Cluster, function: Callable[..., Any], shared: Sequence[Any], batch: Batch
 ) -> Iterator[Batch]:
-    """The batch with deadly files marked as failed, and if that was not enough, deadly texts."""
-    items = [
+    """Yield batches to try in place of one on which `function(batch, *shared)` kills workers.
+
+    In the first, files that cannot be read safely are marked as failed. In the second, so are the
+    texts that `function` dies on, which are found by halving the batch.
+    """
+    readable = [
         item
-        if isinstance(item, Document) or runner.survives(read_in_time, None, item)
+        if isinstance(item, Document) or _survives(cluster, read_in_time, item)
         else _failed(item, _READING)
         for item in batch.items
     ]
-    batch = replace(batch, items=items)
+    batch = replace(batch, items=readable)
     yield batch
 
     singles: list[Item] = list(batch.singles())
 
-    def deadly(places: Sequence[int]) -> Iterator[int]:
-        if not runner.survives(function, shared, Batch(batch.number, [singles[i] for i in places])):
-            half = len(places) // 2
-            yield from chain(deadly(places[:half]), deadly(places[half:])) if half else places
+    def deadly_among(places: range) -> Iterator[int]:
+        trial = Batch(batch.number, [singles[place] for place in places])
+        if _survives(cluster, function, trial, *shared):
+            return
+        if half := len(places) // 2:
+            yield from deadly_among(places[:half])
+            yield from deadly_among(places[half:])
+        else:
+            yield from places
 
-    found = list(islice(deadly(range(len(singles))), _MOST_DEADLY_TEXTS + 1))
-    if len(found) <= _MOST_DEADLY_TEXTS:
-        for place in found:
+    deadly = list(islice(deadly_among(range(len(singles))), _MOST_DEADLY_TEXTS + 1))
+    if len(deadly) <= _MOST_DEADLY_TEXTS:
+        for place in deadly:
             singles[place] = _failed(singles[place], _JUDGING)
         yield Batch(batch.number, singles)
 
 
+def _survives(cluster: Cluster, function: Callable[..., Any], item: Any, *shared: Any) -> bool:
+    try:
+        list(cluster.map(function, [item], *shared, title=""))
+    except WorkerDied:
+        return False
+    return True
+
+
 def _failed(item: Item, cause: str) -> Document:
-    if isinstance(item, Document | Unread):
-        return (item.document if isinstance(item, Unread) else item).unread(Unreadable(cause))
-    return Document(item.name).unread(Unreadable(cause))
+    if isinstance(item, Document):
+        return item.unread(Unreadable(cause))
+    document = item.document if isinstance(item, Unread) else Document(item.name)
+    return document.unread(Unreadable(cause))

@@ -19,13 +19,13 @@ from l1seg.pipelines.documents import over_batches, pieces_of, prepare, tagged
 from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.scan_judging import Judging
 from l1seg.pipelines.scan_state import Listing, ScanState, digest, stored
-from l1seg.pipelines.tally import Roll, Tally
+from l1seg.pipelines.tally import Tally
 from l1seg.pipelines.tasks import WithFiles, deadline
 from l1seg.report.scan import overview_files, page_names
 from l1seg.text.settings import TAGGER_VERSION, TagSettings
 
 _TASK_BYTES, _PAGE_BYTES = 2 << 20, 5000  # of pages, and of a page with no text
-_EFFORT, _HELD = 4, 20
+_EFFORT = 4
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Preparation:
         new = {key: item for key, item in zip(keys, items, strict=True) if key not in self.known}
         if not new:
             return WithFiles((batch.number, keys, {}), {})
-        table = tagged(self.settings, Batch(batch.number, list(new.values())))
+        table = tagged(Batch(batch.number, list(new.values())), self.settings)
         table = pa.concat_tables(self.preparing(piece, self.role) for piece in pieces_of(table))
         part = stored(table.append_column("key", [list(new)]))
         return WithFiles((batch.number, keys, part.value), part.files)
@@ -76,7 +76,7 @@ class Scan:
         # What is stored costs little, so only the rest counts towards starting a cluster.
         size = max(1, sum(reader.size for reader in self.readers.values()))
         share_new = max(0.0, 1 - self.state.characters / size)
-        prepare(self.runner, *self.readers.values(), effort=_EFFORT * share_new, held=_HELD)
+        prepare(self.runner, *self.readers.values(), effort=_EFFORT * share_new)
         salt = digest(__version__, TAGGER_VERSION, settings, model_key)
         keys, known = list[str](), set(self.state.rows)
         for role, reader in self.readers.items():
@@ -120,7 +120,7 @@ class Scan:
 
         title, folder = f"Reading each {preparation.role}", self.state.folder
         for number, own, listing in over_batches(
-            self.runner, Preparation.run, preparation, unknown(), title, reader.size, into=folder
+            self.runner, preparation.run, unknown(), title=title, size=reader.size, into=folder
         ):
             keys[number] = own
             self.state.add(listing)
@@ -131,7 +131,7 @@ class Scan:
         unread: list[tuple[Role, str, str | None]] = []
         for role, rows in self._rows.items():
             tally = Tally()
-            tally.add(Roll.of(self.state.rows[keys[row]].outcome for row in rows))
+            tally.add(self.state.rows[keys[row]].outcome for row in rows)
             if role != "submission":
                 unread += [(role, outcome.id, outcome.reason) for outcome in tally.unjudged]
             if role != "archive" and not (role == "submission" and self.state.manifest):
