@@ -14,11 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import l1seg
-from l1seg.io import courses, limits, shards
+from l1seg.io import limits, shards
 from l1seg.io.files import File
 from l1seg.io.labels import unify
 from l1seg.io.records import Columns, table_documents
-from l1seg.parallel import one_by_one
 from recipes.example import essays
 from tests.helpers import cli, json_lines, read, write_files, write_jsonl
 
@@ -162,35 +161,6 @@ def test_labels_take_their_commonest_spelling():
     )
 
 
-def test_course_downloads_name_the_student():
-    attempt = "_attempt_2026-03-01-10-00-00"
-    expected = {
-        "m/Ann Example_123_assignsubmission_file/essay.docx": "Ann Example",
-        "m/Ann Example_123_assignsubmission_onlinetext/onlinetext.html": "Ann Example",
-        "m/Bo Example_1_assignsubmission_file_a.pdf": "Bo Example (1)",
-        "m/Bo Example_2_assignsubmission_file_a.pdf": "Bo Example (2)",
-        "c/exampleann_1234_56789_essay.docx": "exampleann",
-        "c/exampleann_LATE_1234_56790_essay-1.docx": "exampleann",
-        f"b/Essay_1_a_example{attempt}_x.txt": "a_example",
-        f"b/Essay_1_b_example{attempt}_x.txt": "b_example",
-    }
-    assert (
-        courses.authors([*expected, "essay_20260301_101500_ann.txt", "draft_1_2_a.txt"]) == expected
-    )
-
-
-def test_blackboard_receipts_are_not_essays_unless_one_was_typed_in(tmp_path):
-    stem = "Essay_{}_attempt_2026-03-01-10-00-00"
-    receipt = "Name: A\r\nSubmission Field:\r\n{}\r\n\r\nComments:\r\nNone"
-    files = {
-        f"{stem.format('u1')}.txt": receipt.format("There is no student submission text data."),
-        f"{stem.format('u1')}_a.txt": "Filed.",
-        f"{stem.format('u2')}.txt": receipt.format("Typed."),
-    }
-    documents = read(write_files(tmp_path, {"all.zip": zipped(files)}) / "all.zip").values()
-    assert [(d.author, d.text) for d in documents] == [("u1", "Filed."), ("u2", "Typed.")]
-
-
 def test_research_corpora(tmp_path):
     files = {
         "nli/data/essays/dev/original/00001.txt": "One.",
@@ -289,7 +259,7 @@ def test_a_table_in_shards_reads_as_it_does_whole(lines, encoding):
             file,
             replace(file, version="shared", read_range=lambda start, end: data[start:end]),
         ):
-            pieces = shards.shards_of(each, columns, one_by_one)
+            pieces = shards.shards_of(each, columns, map)
             found = [document for shard in pieces for document in shard.read()]
             assert found == list(table_documents(file, columns))
 

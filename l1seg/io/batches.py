@@ -23,11 +23,10 @@ class Unread:
 
     document: Document
     file: File
-    encoding: str | None = None  # for text that is not Unicode and declares no other
 
     def read(self) -> list[Document]:
         try:
-            return [with_text(self.document, self.file.read(), self.encoding)]
+            return [with_text(self.document, self.file.read(), self.file.encoding)]
         except Exception as error:
             return [self.document.unread(cause_of(error, self.file.id))]
 
@@ -44,7 +43,9 @@ def content_key(item: Item) -> bytes:
         described = [v for name, v in vars(item).items() if name not in ("text", "modified")]
         content = repr(described) + item.text
     elif isinstance(item, Unread):
-        content = repr((replace(item.document, modified=None), item.file.version, item.encoding))
+        content = repr(
+            (replace(item.document, modified=None), item.file.version, item.file.encoding)
+        )
     else:
         content = item.version
     return hashlib.sha256(content.encode()).digest()[:16]

@@ -1,35 +1,31 @@
-"""Which files an input names: a file, a folder, a glob, a zip archive or a URL."""
+"""A file that has been listed and not yet read, and why reading one may fail."""
 
 import gzip
-import os
-import posixpath
 import re
-import shutil
-import tempfile
-import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache, partial
 from typing import IO, Any, cast
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import BadZipFile, ZipFile
 
-from fsspec import AbstractFileSystem
-from fsspec.implementations.local import LocalFileSystem
-
-from l1seg.errors import InputError, is_storage_error
+from l1seg.errors import is_storage_error
 from l1seg.io import limits
 from l1seg.io.document import Unreadable
-from l1seg.io.folder import CLAIM, Folder, is_shared, locate, stamp_of
 from l1seg.io.formats import suffix_of
+from l1seg.io.formats.filetypes import archive_type, binary_type
 
-_CLUTTER = re.compile(r"(^|/)(\.(?!\.?/)|~\$|__MACOSX/|(thumbs\.db|desktop\.ini)$)", re.I)
-_OWN_PAGE = b'<meta name="generator" content="l1seg">'
-_BLOCK_BYTES = 1 << 20  # s3fs would read 50 MB ahead
+CLUTTER = re.compile(
+    r"""(?:^|/)
+        (?: \.(?!\.?/) | ~\$
+          | (?: __MACOSX | lost\+found | \$RECYCLE\.BIN | System\ Volume\ Information ) (?:/|$)
+          | (?: thumbs\.db | desktop\.ini | Icon\r | _SUCCESS | (?:_common)?_metadata ) $ )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+"""Finds the names of what operating systems, editors and Spark leave beside people's files."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class File:
-    """A file that has been listed and not yet opened."""
+    """A file on any storage, or a member of an archive. It holds none of its content."""
 
     id: str
     path: str  # tells apart files of one id from different inputs
@@ -37,8 +33,14 @@ class File:
     opener: Callable[[], IO[bytes]] = field(compare=False)
     version: str | None = None  # set where workers can open the file themselves
     read_range: Callable[..., bytes] | None = field(default=None, compare=False)  # start=, end=
+    modified: str | None = None  # in ISO 8601
+    encoding: str | None = None  # the user's choice, for text that is not Unicode
+    problem: str | None = None  # why it cannot be read, if that is known already
 
     def open(self) -> IO[bytes]:
+        """The content as a stream, unzipped if the name ends in `.gz`."""
+        if self.problem:
+            raise Unreadable(self.problem)
         stream = self.opener()
         if not self.id.lower().endswith(".gz"):
             return stream
@@ -47,19 +49,46 @@ class File:
         return cast(IO[bytes], unzipped)
 
     def read(self) -> bytes:
+        """The whole content, unless it is over the limit for one file."""
         limits.check_size(self.size, limits.FILE_BYTES, "the file")
         with self.open() as stream:
             return limits.read_within(stream, limits.FILE_BYTES, "the file")
 
+    def head(self, size: int) -> bytes:
+        """The first bytes, or none if the file cannot be opened: reading it will then say why."""
+        try:
+            with self.open() as stream:
+                return stream.read(size)
+        except Exception as error:
+            cause_of(error, self.id)
+            return b""
+
+    def real_type(self) -> str | None:
+        """The type that the content's signature names, such as `.pdf`, if it has one."""
+        head = self.head(4096)
+        if not head.startswith(b"PK"):
+            return binary_type(head)
+        try:
+            with self.open() as stream:
+                return archive_type(ZipFile(stream))
+        except (BadZipFile, OSError):
+            return None
+
+    def refused(self, problem: str) -> "File":
+        """The same file, to be listed as failed for this reason."""
+        return replace(self, problem=problem)
+
 
 def cause_of(error: Exception, name: str) -> Unreadable:
-    """Why one file failed. Trouble with shared storage is the run's failure, not the file's."""
+    """Why one file failed. Trouble with shared storage is the run's failure, and is raised."""
     if isinstance(error, Unreadable):
         return error
     if isinstance(error, MemoryError):
         return Unreadable("reading it ran out of memory; split it up")
     if isinstance(error, UnicodeError):
         return Unreadable("the file mixes text encodings; save it as UTF-8")
+    if _storage_code(error) == "InvalidObjectState":
+        return Unreadable("the object is in archive storage; restore it first")
     if is_storage_error(error):
         raise error
     if isinstance(error, OSError) and error.strerror:
@@ -70,129 +99,7 @@ def cause_of(error: Exception, name: str) -> Unreadable:
     )
 
 
-def list_files(url: str) -> list[File]:
-    """The files under `url`, sorted, less clutter and l1seg's own output."""
-    fs, path = locate(url)
-    archives = _Archives()
-    if fs.exists(path) and not fs.isdir(path):
-        file = _file(fs, fs.info(path), posixpath.dirname(path))
-        return list(archives.expand(file, prefix=""))
-    if fs.isdir(path):
-        root, found = path, _walk(fs, path)
-    else:
-        root = re.split(r"[*?\[]", path)[0].rpartition("/")[0]
-        found = {}
-        for match, info in (
-            fs.glob(path, detail=True) if re.search(r"[*?\[]", path) else {}
-        ).items():
-            found |= _walk(fs, match) if info["type"] == "directory" else {match: info}
-        if not found:
-            raise InputError(f"{url} does not exist; check the path.")
-    files = [_file(fs, found[name], root) for name in sorted(found)]
-    return [
-        member
-        for file in files
-        if not _CLUTTER.search(file.id) and not _is_own_page(file)
-        for member in archives.expand(file, prefix=f"{file.id}/")
-    ]
-
-
-def _walk(fs: AbstractFileSystem, root: str) -> dict[str, dict[str, Any]]:
-    found = dict(fs.find(root, detail=True))
-    for claim in [name for name in found if posixpath.basename(name) == CLAIM]:
-        output = Folder(fs.unstrip_protocol(posixpath.dirname(claim)))
-        for name in output.own_files():
-            found.pop(f"{output.root}/{name}", None)
-    return found
-
-
-def _file(fs: AbstractFileSystem, info: dict[str, Any], root: str) -> File:
-    path = info["name"]
-    name = os.fsencode(path.removeprefix(root).lstrip("/")).decode(errors="backslashreplace")
-    opener: Callable[[], IO[bytes]] = partial(fs.open, path, "rb", block_size=_BLOCK_BYTES)
-    if isinstance(fs, LocalFileSystem) and not os.path.isfile(path):
-        opener = _refusal(Unreadable("not a regular file; give what it links to as an input"))
-    version = stamp_of(info) if is_shared(fs) else None
-    read_range = None if name.lower().endswith(".gz") else partial(fs.cat_file, path)
-    name = unicodedata.normalize("NFC", name)
-    return File(name, path, info["size"] or 0, opener, version, read_range)
-
-
-def _is_own_page(file: File) -> bool:
-    if not file.id.endswith(".html"):
-        return False
-    try:
-        with file.open() as stream:
-            return _OWN_PAGE in stream.read(300)
-    except (OSError, Unreadable):
-        return False  # reading it will say why
-
-
-def _refusal(cause: Unreadable) -> Callable[[], IO[bytes]]:
-    def refuse() -> IO[bytes]:
-        raise cause
-
-    return refuse
-
-
-class _Archives:
-    """Lists and opens zip members in place: none is ever written out under its own name."""
-
-    def __init__(self) -> None:
-        self._open = lru_cache(maxsize=2 * limits.ARCHIVE_DEPTH)(self._open_archive)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _archives_of_this_worker, ()  # so that a worker reads each directory once
-
-    def expand(self, file: File, prefix: str) -> Iterator[File]:
-        self._bytes = self._files = 0
-        try:
-            yield from list(self._members(file, prefix, depth=1))
-        except Unreadable as cause:
-            yield replace(file, opener=_refusal(cause), version=None)
-
-    def _members(self, file: File, prefix: str, depth: int) -> Iterator[File]:
-        if not file.id.lower().endswith(".zip"):
-            yield file
-            return
-        try:
-            if depth > limits.ARCHIVE_DEPTH:
-                raise Unreadable(
-                    f"archives are nested over the limit of {limits.ARCHIVE_DEPTH}; unpack it first"
-                )
-            members = self._open(file, depth > 1).infolist()
-        except (BadZipFile, OSError, Unreadable) as error:
-            cause = Unreadable(f"the archive is corrupt; download it again ({error})")
-            cause = error if isinstance(error, Unreadable) else cause
-            yield replace(file, opener=_refusal(cause), version=None)
-            return
-        self._bytes += sum(member.file_size for member in members)
-        self._files += len(members)
-        limits.check_size(self._bytes, limits.ARCHIVE_BYTES, "the unpacked archive")
-        if self._files > limits.ARCHIVE_FILES:
-            raise Unreadable(f"the archive is over the limit of {limits.ARCHIVE_FILES:,} files")
-        for member in sorted(members, key=lambda member: member.filename):
-            name = unicodedata.normalize("NFC", member.filename.replace("\\", "/"))
-            if not name.endswith("/") and not _CLUTTER.search(name):
-                opener = partial(self._open_member, file, depth > 1, member)
-                path, version = f"{file.path}/{name}", file.version and f"{file.version} {name}"
-                inner = File(prefix + name, path, member.file_size, opener, version)
-                yield from self._members(inner, f"{inner.id}/", depth + 1)
-
-    def _open_archive(self, file: File, nested: bool) -> ZipFile:
-        if not nested:
-            return ZipFile(file.opener())
-        copy = tempfile.TemporaryFile()  # noqa: SIM115  # seeking in a zip member is slow
-        with file.opener() as stream:
-            shutil.copyfileobj(stream, copy)
-        return ZipFile(copy)
-
-    def _open_member(self, archive: File, nested: bool, member: ZipInfo) -> IO[bytes]:
-        if member.flag_bits & 1:
-            raise Unreadable("the file is encrypted; unpack the archive with its password")
-        return self._open(archive, nested).open(member)
-
-
-@cache
-def _archives_of_this_worker() -> _Archives:
-    return _Archives()
+def _storage_code(error: BaseException) -> str | None:
+    """S3's own name for an error, which s3fs keeps as the cause of an `OSError`."""
+    response = getattr(error.__cause__ or error, "response", None)
+    return response.get("Error", {}).get("Code") if isinstance(response, dict) else None

@@ -1,5 +1,6 @@
 """The one reading path: anything a user gives, to items that a worker can finish reading."""
 
+import codecs
 import hashlib
 import io
 import os
@@ -7,167 +8,264 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
-from itertools import permutations
+from functools import cached_property, partial
+from itertools import chain, permutations
 from typing import Any
 
 from l1seg.errors import InputError
-from l1seg.io import courses, limits
+from l1seg.io import limits, receipts, strays, streams
+from l1seg.io.archives import Archives
+from l1seg.io.authors import Authorship
 from l1seg.io.batches import BATCH_BYTES, Batch, Item, Unread, batched
 from l1seg.io.document import Document, Unreadable
-from l1seg.io.files import File, cause_of, list_files
+from l1seg.io.files import File, cause_of
 from l1seg.io.folder import CLAIM, MANIFEST, Folder, is_shared
-from l1seg.io.formats import suffix_of
-from l1seg.io.formats.plain import read_plain
 from l1seg.io.layouts import Layout
-from l1seg.io.records import Columns, table_documents, valid_unicode
-from l1seg.io.shards import shards_of
-from l1seg.io.stdin import standard_input
+from l1seg.io.listing import Listing
+from l1seg.io.memory import documents_in, is_frame, is_path, size_of
+from l1seg.io.records import Columns, table_documents
+from l1seg.io.shards import Map, shards_of
 from l1seg.io.store import Corpus, Part
-from l1seg.io.tables import TABLES
-from l1seg.parallel import FanOut, one_by_one
+from l1seg.io.tables import holds_records
+from l1seg.options import Authors
 
 Inputs = Any
 """A path, URL, glob, text, record, `Document` or DataFrame, or a list of them."""
 
-_FRAME_ROWS = 1000
+_GZIP_RATIO = 3
 
 
 class Reader:
-    """Lists the inputs at once, so that a wrong path fails early, and then streams them."""
+    """Lists the inputs at once, so that a wrong path fails early, and then streams them.
+
+    Parameters
+    ----------
+    inputs
+        A path, URL, glob, text, record, `Document` or DataFrame, or a list of them.
+    column
+        The user's own column name for each field, such as `{"text": "essay"}`.
+    encoding
+        The code page of text that is not Unicode. The default is Windows-1252.
+    may_be_empty
+        Whether it is fine for the inputs to hold no file.
+    authors
+        A scan's rule for who wrote each file. Giving one also has files of one name told apart,
+        and a stray table fail alone.
+    """
 
     def __init__(
-        self, inputs: Inputs, column: Mapping[str, str] | None = None, may_be_empty: bool = False
+        self,
+        inputs: Inputs,
+        column: Mapping[str, str] | None = None,
+        encoding: str | None = None,
+        *,
+        may_be_empty: bool = False,
+        authors: Authors | None = None,
     ) -> None:
         self._columns = Columns(column or {})
+        self._encoding = _checked_encoding(encoding)
+        self._rule = authors
+        self._listings: list[Listing] = []
+        self._streamed: list[list[File]] = []  # standard input and downloads
         self._corpora: list[Corpus] = []
         self._in_memory: list[Any] = []
         self.roots: list[str] = []
+        """The path of each input that has one."""
         self.shared_urls: list[str] = []
-        self.size = 0
-        """Roughly the bytes of text to come."""
-        files: list[File] = []
-        single = isinstance(inputs, str | os.PathLike | Mapping) or _is_frame(inputs)
-        for given in inputs if isinstance(inputs, Iterable) and not single else [inputs]:
-            files += self._add(given)
-        repeated = Counter(file.id for file in files)
-        files = [
-            replace(file, id=file.path)
-            if repeated[file.id] > 1 and file.path in self.roots
-            else file
-            for file in files
-        ]
-        self.size += sum(file.size * (3 if file.id.endswith(".gz") else 1) for file in files)
-        self.has_pdfs = any(suffix_of(file.id) == ".pdf" for file in files)
-        self._layout = Layout(files, self._columns)
-        if not (files or self._corpora or self._in_memory or may_be_empty):
+        """The inputs that workers read for themselves."""
+        is_single = isinstance(inputs, str | os.PathLike | Mapping) or is_frame(inputs)
+        for given in inputs if isinstance(inputs, Iterable) and not is_single else [inputs]:
+            self._add(given)
+        has_files = self._streamed or any(listing.entries for listing in self._listings)
+        if not (has_files or self._corpora or self._in_memory or may_be_empty):
             raise InputError(f"No files in {', '.join(self.roots) or 'the input'}; check the path.")
 
-    def batches(self, fan_out: FanOut = one_by_one) -> Iterator[Batch]:
-        """`fan_out` looks through large tables on shared storage."""
-        return batched(self._everything(fan_out))
+    @cached_property
+    def size(self) -> int:
+        """Roughly the bytes of text to come."""
+        in_files = sum(
+            size * (_GZIP_RATIO if n.endswith(".gz") else 1) for n, size in self._sizes()
+        )
+        in_corpora = sum(len(corpus.parts) for corpus in self._corpora) * BATCH_BYTES
+        return in_files + in_corpora + sum(map(size_of, self._in_memory))
 
-    def _everything(self, fan_out: FanOut) -> Iterator[Item | Part]:
-        for corpus in self._corpora:
-            yield from corpus.parts
-        for file in self._layout.files:
-            yield from self._items(file, fan_out)
-        for number, given in enumerate(self._in_memory, 1):
-            yield from map(self._layout.describe, self._memory_documents(given, number))
-        for file in self._layout.unused_tables():
-            yield from self._items(file, fan_out)
+    @cached_property
+    def has_pdfs(self) -> bool:
+        return any(name.lower().endswith((".pdf", ".pdf.gz")) for name, _ in self._sizes())
+
+    @property
+    def authorship(self) -> str:
+        """How the authors were worked out, in a sentence or two for a report."""
+        return self._arranged[1].explain()
+
+    def fingerprint(self) -> str | None:
+        """A hash that stays the same only while `batches` would give the same documents.
+
+        It comes from the listing alone. It is None for input that has to be read to be known.
+        """
+        listed = [listing.fingerprint() for listing in self._listings]
+        if self._streamed or self._in_memory or None in listed:
+            return None
+        parts = [part.name for corpus in self._corpora for part in corpus.parts]
+        options = (self.roots, self._columns.renamed, self._encoding, self._rule)
+        return hashlib.sha256(ascii((listed, parts, options)).encode()).hexdigest()
+
+    def batches(self, map_: Map = map) -> Iterator[Batch]:
+        """The input in batches, read only as far as needed.
+
+        `map_` runs the search for where to cut a large table on shared storage.
+        """
+        return batched(self._everything(map_))
 
     @staticmethod
     def keep_apart(readers: Collection["Reader"]) -> None:
-        """Where one input lies inside another, its files belong to the inner one alone."""
+        """Where one input lies inside another, its files belong to the inner one alone.
+
+        Call it before anything else is asked of the readers.
+        """
         for outer, inner in permutations(readers, 2):
             if shared := set(outer.roots) & set(inner.roots):
                 raise InputError(f"{min(shared)} is given twice; give each folder one role.")
-            nested = tuple(
-                f"{a}/" for a in inner.roots for b in outer.roots if a.startswith(f"{b}/")
-            )
-            files = outer._layout.files
-            files[:] = [file for file in files if not f"{file.path}/".startswith(nested)]
+            for around in outer._listings:
+                for within in inner._listings:
+                    if within.is_inside(around):
+                        around.leave_out({entry.path for entry in within.entries})
 
     def refuse_to_overwrite(self, url: str | os.PathLike[str]) -> None:
         path = Folder(url).root
-        if any(file.path == path for file in self._layout.files):
+        if any(file.path == path for file in self._arranged[0].files):
             raise InputError(f"{path} is an input and would be overwritten; choose another name.")
 
-    def _add(self, given: Any) -> list[File]:
+    def _add(self, given: Any) -> None:
         if isinstance(given, str) and given == "-":
-            return [standard_input()]
-        if not (isinstance(given, os.PathLike) or (isinstance(given, str) and _is_path(given))):
+            self._add_stream(streams.standard_input())
+        elif isinstance(given, str) and _is_download(given):
+            file = streams.download(given)
+            self.roots.append(file.path)
+            self._add_stream(file)
+        elif isinstance(given, os.PathLike) or (isinstance(given, str) and is_path(given)):
+            self._add_location(os.fspath(given))
+        else:
             self._in_memory.append(given)
-            self.size += 1500 * len(given) if _is_frame(given) else len(str(given))
-            return []
-        folder = Folder(given)
+
+    def _add_stream(self, file: File) -> None:
+        self._streamed.append(Archives().expand(replace(file, encoding=self._encoding), ""))
+
+    def _add_location(self, url: str) -> None:
+        folder = Folder(url)
         self.roots.append(folder.root)
         if is_shared(folder.fs) and folder.fs.exists(folder.root):
             self.shared_urls.append(folder.url)
-        is_ours = folder.exists(MANIFEST) or folder.exists(CLAIM)
-        if is_ours and (folder.kind in ("corpus", None) or not list_files(folder.url)):
-            self._corpora.append(Corpus(given))
-            self.size += len(self._corpora[-1].parts) * BATCH_BYTES
-            return []
-        return list_files(os.fspath(given))
-
-    def _items(self, file: File, fan_out: FanOut) -> Iterator[Item]:
-        if suffix_of(file.id) in TABLES:
-            # Only the client knows what label tables say of the rows.
-            if self._layout.has_tables or not (shards := shards_of(file, self._columns, fan_out)):
-                strict = file.path in self.roots
-                yield from map(self._layout.describe, table_documents(file, self._columns, strict))
-            else:
-                yield from shards
+        is_output = folder.exists(MANIFEST) or folder.exists(CLAIM)
+        if is_output and folder.kind in ("corpus", None):
+            self._corpora.append(Corpus(url))
             return
-        document = self._layout.describe(Document(file.id), file.path)
-        try:
-            if courses.is_receipt(file.id):
-                if answer := courses.typed_answer(read_plain(file.read())):
-                    yield replace(document, text=answer)
-            else:
-                yield Unread(document, file if file.version else _loaded(file))
-        except Exception as error:
-            yield document.unread(cause_of(error, file.id))
-
-    def _memory_documents(self, given: Any, number: int) -> Iterator[Document]:
-        if isinstance(given, Document):
-            yield given
-        elif isinstance(given, str):
-            yield Document(f"text:{number}", valid_unicode(given))
-        elif isinstance(given, Mapping) or _is_frame(given):
-            rows = enumerate(_frame_rows(given), 1) if _is_frame(given) else [(number, dict(given))]
-            try:
-                yield from self._columns.documents(rows, "row")
-            except Unreadable as cause:
-                raise InputError(f"Cannot read the records: {cause}.") from None
-        else:
+        listing = Listing(url, self._encoding)
+        if is_output and not listing.entries:
             raise InputError(
-                f"Cannot read a {type(given).__name__}; give a path, text, record or DataFrame."
+                f"{folder.url} is an l1seg {folder.kind}, not a corpus; check the path."
             )
+        self._listings.append(listing)
+
+    def _sizes(self) -> Iterator[tuple[str, int]]:
+        for listing in self._listings:
+            yield from listing.sizes()
+        yield from ((file.id, file.size) for file in chain.from_iterable(self._streamed))
+
+    @cached_property
+    def _arranged(self) -> tuple[Layout, Authorship]:
+        """The files under their final ids, with what their names and places say about them."""
+        authorship = Authorship(self._rule)
+        prefixes = _prefixes([listing.root for listing in self._listings])
+        listed = zip(prefixes, (list(listing.files()) for listing in self._listings), strict=True)
+        inputs = [
+            (prefix, authorship.add(files, prefix))
+            for prefix, files in chain(listed, (("", files) for files in self._streamed))
+        ]
+        if self._rule is None:
+            files = self._named_apart([file for _, own in inputs for file in own])
+        else:
+            files = strays.with_stray_tables_refused(
+                strays.told_apart(inputs), self._columns, authorship.of_path, set(self.roots)
+            )
+        return Layout(files, self._columns, authorship.of_path), authorship
+
+    def _named_apart(self, files: list[File]) -> list[File]:
+        """Files of one name that the user gave one by one go by their whole paths."""
+        bearers, named = Counter(file.id for file in files), set(self.roots)
+        return [
+            replace(f, id=f.path) if bearers[f.id] > 1 and f.path in named else f for f in files
+        ]
+
+    def _everything(self, map_: Map) -> Iterator[Item | Part]:
+        layout = self._arranged[0]
+        for corpus in self._corpora:
+            yield from corpus.parts
+        attempts = receipts.attempts_with_files(layout.files)
+        for file in layout.files:
+            if not file.problem and holds_records(file):
+                yield from self._records(file, map_)
+            elif item := self._document(file, attempts):
+                yield item
+        for number, given in enumerate(self._in_memory, 1):
+            yield from map(layout.describe, documents_in(given, number, self._columns))
+        for table in layout.unused_tables():
+            yield from self._records(table, map_)
+
+    def _records(self, file: File, map_: Map) -> Iterable[Item]:
+        layout = self._arranged[0]
+        # Only this process knows what label tables say of the rows.
+        if not layout.has_label_tables and (shards := shards_of(file, self._columns, map_)):
+            return shards
+        documents = table_documents(file, self._columns, strict=file.path in self.roots)
+        return (layout.describe(document, file.path) for document in documents)
+
+    def _document(self, file: File, attempts: set[str | None]) -> Item | None:
+        document = self._arranged[0].describe(Document(file.id, modified=file.modified), file.path)
+        try:
+            if receipts.is_receipt(file.id):
+                return receipts.typed_answer(document, file, attempts)
+            return Unread(document, _portable(file))
+        except Exception as error:
+            return document.unread(cause_of(error, file.id))
 
 
-def _is_frame(given: Any) -> bool:
-    return hasattr(given, "iloc") and hasattr(given, "columns")
+def _checked_encoding(encoding: str | None) -> str | None:
+    try:
+        b" ".decode(encoding or "ascii", "ignore")
+    except (LookupError, UnicodeError):
+        raise InputError(
+            f"There is no encoding {encoding!r}; name one such as gbk, cp949 or shift_jis."
+        ) from None
+    return codecs.lookup(encoding).name if encoding else None
 
 
-def _frame_rows(frame: Any) -> Iterator[dict[str, Any]]:
-    for start in range(0, len(frame), _FRAME_ROWS):
-        rows = frame.iloc[start : start + _FRAME_ROWS].astype(object)
-        yield from rows.where(rows.notna(), None).to_dict("records")
-
-
-def _is_path(given: str) -> bool:
-    """A string is a text if it reads like one and names no file."""
-    if os.path.exists(given.replace("\0", " ")) or re.fullmatch(r"\w+://.+|\S+", given):
+def _is_download(given: str) -> bool:
+    """Whether this is the web address of one file, and not of a folder, a glob or a corpus."""
+    if not streams.is_web_address(given):
+        return False
+    if "?" in given or re.search(r"[^/]/[^/*]+\.\w+$", given):
         return True
-    return "\n" not in given and bool(re.search(r"^[./~]|\w\.\w{2,8}$", given)) and len(given) < 256
+    return not (given.endswith("/") or "*" in given or Folder(given).exists(MANIFEST))
 
 
-def _loaded(file: File) -> File:
+def _prefixes(roots: list[str]) -> list[str]:
+    """For each folder, the shortest end of its path that tells it from the others."""
+    folders = [f"{root}/" for root in roots]
+    shared = os.path.commonprefix(folders).rfind("/") + 1  # noqa: RUF071
+    return [folder[shared:] for folder in folders]
+
+
+def _portable(file: File) -> File:
+    """The file if a worker can open it, and else a copy that carries its bytes."""
+    if file.problem:
+        raise Unreadable(file.problem)
+    if file.version:
+        return file
     limits.check_size(file.size, limits.FILE_BYTES, "the file")
     with file.opener() as stream:
         data = limits.read_within(stream, limits.FILE_BYTES, "the file")
     version = hashlib.sha256(data).hexdigest()
-    return File(file.id, file.path, len(data), partial(io.BytesIO, data), version)
+    return replace(
+        file, size=len(data), opener=partial(io.BytesIO, data), version=version, read_range=None
+    )

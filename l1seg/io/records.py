@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 from typing import Any
 
 from l1seg.errors import InputError
+from l1seg.io.annotated import Annotated, Row, TokenColumns, joined_tokens, token_columns
 from l1seg.io.document import DESCRIPTIONS, Document, Unreadable
 from l1seg.io.files import File, cause_of
-from l1seg.io.tables import HAS_TEXT, Row, read_rows
+from l1seg.io.formats import suffix_of
+from l1seg.io.tables import HAS_TEXT, read_rows
 
 # For each field, the column names it goes by, best first. The later ones are those of PELIC,
 # TOEFL11 and the 2017 shared task.
@@ -22,7 +25,9 @@ _NAMES = {
     "fold": ("fold",),
     "split": ("split",),
     "segments": ("segments",),
+    "gold_boundaries": ("gold_boundaries",),
 }
+_SAMPLE_ROWS = 100  # a table shows its columns and its kind within this many
 
 
 class MissingColumn(Unreadable):
@@ -65,91 +70,165 @@ class Columns:
         )
 
     def find(self, header: Iterable[Any]) -> dict[str, Any]:
+        """The column of each field that the header has."""
         return _find(self._names, tuple(header))
 
+    def missing(self, header: Iterable[str]) -> list[str]:
+        """The fields that are needed, or that the user named, and that the header lacks."""
+        found = self.find(header)
+        return [field for field in ("text", *self.renamed) if field not in found]
+
     def header_score(self, cells: Sequence[Any]) -> int:
-        found = self.find(cell for cell in cells if isinstance(cell, str) and len(cell) < 200)
-        return len(found) + HAS_TEXT * ("text" in found)
+        """How much a row looks like the header. In a table of tokens, one token may be "text"."""
+        names = [cell for cell in cells if isinstance(cell, str) and len(cell) < 200]
+        found = self.find(names)
+        of_tokens = self.token_columns([dict.fromkeys(names)] * 2)
+        extra = len(set(of_tokens) - {None}) if of_tokens else 0
+        return len(found) + extra + HAS_TEXT * ("text" in found or of_tokens is not None)
+
+    def token_columns(self, sample: Sequence[Mapping[str, Any]]) -> TokenColumns | None:
+        """Where the tokens are, if these first rows are each a token and not a text."""
+        if not sample or isinstance(sample[0].get("text"), Annotated):
+            return None
+        fields = self.find(sample[0])
+        names = {_plain(column): column for column in sample[0]}
+        if "id" in self.renamed and "id" in fields:
+            names["doc_id"] = fields["id"]
+        return token_columns(names, fields, sample)
+
+    def is_document(self, row: Mapping[str, Any]) -> bool:
+        """Whether a row is a whole document, so that its table can be cut anywhere."""
+        return not self.missing(row) and not self.token_columns([row])
 
     def describe(self, row: Mapping[str, Any]) -> dict[str, Any]:
         """The row's id and descriptions, where it has them."""
-        return self._describe(row, self.find(row))
-
-    def _describe(self, row: Mapping[str, Any], found: dict[str, Any]) -> dict[str, Any]:
-        cells = {
-            field: (_cell if field == "id" else _known)(row[found[field]])
-            for field in ("id", *DESCRIPTIONS)
-            if field in found
-        }
-        return {field: cell for field, cell in cells.items() if cell is not None}
+        return _described(row, self.find(row))
 
     def documents(self, rows: Iterable[Row], name: str) -> Iterator[Document]:
-        """One document for each row, unless the table lacks a needed column."""
-        columns: dict[str, None] = {}
-        empty = True
-        held: list[Document] | None = []  # rows seen before any that has every needed column
-        for number, row in rows:
-            empty = False
-            document = self.document((number, row), name)
-            if held is None:
-                yield document
-                continue
-            columns |= dict.fromkeys(() if isinstance(row, Unreadable) else row)
-            held.append(document)
-            if not self.missing(columns):
-                yield from held
-                held = None
-            elif len(held) > 100:
-                break
-        if empty:
+        """The documents of a table called `name`, unless it lacks a needed column."""
+        rows = iter(rows)
+        head = list(islice(rows, _SAMPLE_ROWS))
+        sample = [row for _, row in head if not isinstance(row, Unreadable)]
+        if not head:
             raise Unreadable("the table has no rows; add a header and a row for each text")
-        if held and not columns:
-            raise Unreadable(str(held[0].reason))
-        if held:
-            field = self.missing(columns)[0]
-            present = ", ".join(str(column)[:40] for column in list(columns)[:30] if column)
+        if not sample:
+            raise Unreadable(str(head[0][1]))
+        if of_tokens := self.token_columns(sample):
+            yield from self._annotated(joined_tokens(chain(head, rows), of_tokens), name)
+        elif isinstance(sample[0].get("text"), Annotated):
+            # In an annotated corpus, "language" is that of the text.
+            yield from self._annotated(map(self._without_language, chain(head, rows)), name)
+        else:
+            self._require_columns(dict.fromkeys(chain.from_iterable(sample)))
+            yield from (self.document(row, name) for row in chain(head, rows))
+
+    def document(self, numbered: Row, name: str) -> Document:
+        """One row as a document. A row with no id is called `name:number`."""
+        number, row = numbered
+        if isinstance(row, Unreadable):
+            return Document(f"{name}:{number}").unread(row)
+        found = self.find(row)
+        fields = {"id": f"{name}:{number}", **_described(row, found)}
+        try:
+            if "anon_id" in row and _cell(row.get("version")) not in (None, "1"):
+                raise Unreadable("a redraft; PELIC's first version is kept", "skipped")
+            text = _text(row.get(found.get("text", "")))
+            segments = _segments(row.get(found.get("segments", "")))
+            boundaries = _boundaries(row.get(found.get("gold_boundaries", "")), len(text))
+        except Unreadable as cause:
+            return Document(**fields).unread(cause)
+        return Document(text=text, segments=segments, gold_boundaries=boundaries, **fields)
+
+    def _annotated(self, rows: Iterator[Row], name: str) -> Iterator[Document]:
+        """Documents from records whose text is `Annotated`. A lone one is named as its file is."""
+        head = list(islice(rows, 2))
+        for number, row in chain(head, rows):
+            default_id = name if len(head) == 1 else f"{name}:{number}"
+            if isinstance(row, Unreadable):
+                yield Document(default_id).unread(row)
+                continue
+            fields: dict[str, Any] = {"id": default_id, **self.describe(row)}
+            text = valid_unicode(row["text"].text)
+            yield Document(text=text, sentence_per_line=row["text"].has_sentences, **fields)
+
+    def _without_language(self, numbered: Row) -> Row:
+        number, row = numbered
+        if isinstance(row, dict) and "l1" not in self.renamed:
+            row = {key: value for key, value in row.items() if _plain(key) != "language"}
+        return number, row
+
+    def _require_columns(self, header: Iterable[str]) -> None:
+        if missing := self.missing(header):
+            field = missing[0]
+            present = ", ".join(str(column)[:40] for column in islice(header, 30) if column)
             raise MissingColumn(
                 f"there is no {self.renamed.get(field, field)!r} column, only {present}; "
                 f"name the right one with --column {field}=NAME"
             )
 
-    def missing(self, header: Iterable[str]) -> list[str]:
-        found = self.find(header)
-        return [field for field in ("text", *self.renamed) if field not in found]
 
-    def document(self, numbered: Row, name: str) -> Document:
-        """A row with no id is called `name:number`."""
-        number, row = numbered
-        if isinstance(row, Unreadable):
-            return Document(f"{name}:{number}").unread(row)
-        found = self.find(row)
-        fields = {"id": f"{name}:{number}", **self._describe(row, found)}
-        text = row.get(found.get("text", ""))
-        segments = _known(row.get(found.get("segments", "")))
-        try:
-            if "anon_id" in row and _cell(row.get("version")) not in (None, "1"):
-                raise Unreadable("a redraft; PELIC's first version is kept", "skipped")
-            if isinstance(text, list | dict | bytes):
-                raise Unreadable(f"the text is a {type(text).__name__}; make it one string")
-            if segments and not re.fullmatch(r"0*[1-9]\d{0,8}([.,]0*)?", segments):
-                raise Unreadable(f"segments is {segments[:20]!r}; make it a whole number from 1")
-        except Unreadable as cause:
-            return Document(**fields).unread(cause)
-        return Document(
-            text=valid_unicode(text) if isinstance(text, str) else _cell(text) or "",
-            segments=int(re.split("[.,]", segments)[0]) if segments else None,
-            **fields,
+def _described(row: Mapping[str, Any], found: dict[str, Any]) -> dict[str, Any]:
+    cells = {
+        field: (_cell if field == "id" else _known)(row[found[field]])
+        for field in ("id", *DESCRIPTIONS)
+        if field in found
+    }
+    return {field: cell for field, cell in cells.items() if cell is not None}
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | dict | bytes):
+        raise Unreadable(f"the text is a {type(value).__name__}; make it one string")
+    return valid_unicode(value) if isinstance(value, str) else _cell(value) or ""
+
+
+def _segments(value: Any) -> int | None:
+    if (typed := _known(value)) is None:
+        return None
+    if not (match := re.fullmatch(r"0*([1-9]\d{0,8})([.,]0*)?", typed)):
+        raise Unreadable(f"segments is {typed[:20]!r}; make it a whole number from 1")
+    return int(match[1])
+
+
+def _boundaries(value: Any, text_length: int) -> list[int] | None:
+    """Offsets in the text, from a list or as typed in a cell: `[120, 340]` or `120; 340`.
+
+    An empty list says that the text is one segment, and a blank cell that nothing is known.
+    """
+    is_list = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+    if (typed := f"[{' '.join(map(str, value))}]" if is_list else _known(value)) is None:
+        return None
+    items = re.split(r"[\s,;|]+", typed.strip("[](){} "))
+    matches = [re.fullmatch(r"(\d{1,9})(\.0{1,2})?", item) for item in items if item]
+    offsets = {int(match[1]) for match in matches if match}
+    if not all(matches) or max(offsets, default=0) > text_length:
+        raise Unreadable(
+            f"gold_boundaries is {typed[:30]!r}; make it a list of the characters at which "
+            f"segments start, such as [120, 340], each within the text's {text_length}"
         )
+    return sorted(offsets - {0, text_length})
 
 
 def table_documents(file: File, columns: Columns, strict: bool = False) -> Iterator[Document]:
-    """With `strict`, the user named this file, so a missing column is theirs to mend first."""
+    """The documents in a file of records. If it cannot be read, the last one says why.
+
+    With `strict`, the user named this file, so a missing column is theirs to mend first.
+    """
     try:
         yield from columns.documents(read_rows(file, columns.header_score), file.id)
     except Exception as error:
-        if strict and isinstance(error, MissingColumn):
-            raise InputError(f"{file.id}: {error}.") from None
-        yield Document(file.id).unread(cause_of(error, file.id))
+        cause, real_type = cause_of(error, file.id), file.real_type()
+        if real_type and real_type != suffix_of(file.id):
+            cause = Unreadable(f"the file is really {real_type}; {_mending(real_type)}")
+        if strict and isinstance(cause, MissingColumn):
+            raise InputError(f"{file.id}: {cause}.") from None
+        yield Document(file.id).unread(cause)
+
+
+def _mending(real_type: str) -> str:
+    if real_type == ".doc":  # Office's container is the same for all of these
+        return "if it is an old or encrypted workbook, save it as .xlsx without a password"
+    return "give it that extension"
 
 
 @lru_cache(64)

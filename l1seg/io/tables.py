@@ -1,75 +1,103 @@
-"""Rows of CSV, TSV, XLSX, JSON, JSON Lines and Parquet files."""
+"""Rows of CSV, TSV, XLSX, JSON, JSON Lines and Parquet files, and of annotated corpora."""
 
 import csv
 import io
 import json
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import IO, Any
-from zipfile import ZipFile
+from urllib.parse import unquote
 
 import pyarrow.parquet as pq
 
 from l1seg.io import limits
+from l1seg.io.annotated import Row, conllu_rows
 from l1seg.io.document import Unreadable
 from l1seg.io.files import File
 from l1seg.io.formats import suffix_of
 from l1seg.io.formats.encodings import decode, encoding_of
+from l1seg.io.tei import is_tei, tei_rows
+from l1seg.io.workbooks import sheets_of
 
-Row = tuple[int, dict[str, Any] | Unreadable]
-"""A row's number as its editor shows it, with its cells by column or why it has none."""
 HeaderScore = Callable[[Sequence[Any]], int]
 """How much a row of cells looks like the header."""
 
 HAS_TEXT = 100  # the least header score of a row that names the text column
 SHEETS = (".csv", ".tsv", ".xlsx")
 JSON_LINES = (".jsonl", ".ndjson")
-TABLES = (*SHEETS, *JSON_LINES, ".json", ".parquet")
+_CONLLU = (".conllu", ".conll")
+_TABLES = (*SHEETS, *JSON_LINES, *_CONLLU, ".json", ".parquet")
+_TEI = (".xml", ".tei")
 _JSON = json.JSONDecoder(strict=False)  # people type tabs and line breaks into strings
+_HIVE_PARTITION = re.compile(r"(?<![^/])([^/=]+)=([^/]*)/")
 _HEADER_WITHIN = 30  # rows
 _SAMPLE_BYTES = 16 << 20
+
+
+def is_table(name: str) -> bool:
+    """Whether the name alone says that the file holds records. Quick, since every file is asked."""
+    return name.lower().removesuffix(".gz").endswith(_TABLES)
+
+
+def holds_records(file: File) -> bool:
+    """Whether the file may hold many documents, each with its own description."""
+    is_xml = file.id.lower().removesuffix(".gz").endswith(_TEI)
+    return is_table(file.id) or (is_xml and is_tei(file))
 
 
 def read_rows(file: File, header_score: HeaderScore) -> Iterator[Row]:
     """The rows of a table, streamed, without blank rows or titles above the header."""
     suffix = suffix_of(file.id)
     if suffix == ".json" or (suffix in JSON_LINES and _is_an_array(file)):
-        yield from _json_rows(decode(file.read()))
+        yield from _json_rows(decode(file.read(), file.encoding))
     elif suffix in (".csv", ".tsv"):
-        with open_text(file) as text:
-            yield from _delimited_rows(_lines(text), header_score)
+        yield from _delimited_rows(file, header_score)
     elif suffix == ".xlsx":
         with file.open() as stream:
             yield from _workbook_rows(stream, header_score)
     elif suffix == ".parquet":
         yield from parquet_rows(file)
+    elif suffix in _TEI:
+        yield from tei_rows(file)
+    elif suffix in _CONLLU:
+        yield from conllu_rows(lines_of(file))
     else:
-        with open_text(file) as text:
-            yield from json_line_rows(_lines(text))
+        yield from json_line_rows(lines_of(file))
 
 
 def _is_an_array(file: File) -> bool:
-    with file.open() as stream:
-        return decode(stream.read(64)).lstrip().startswith("[")
+    return decode(file.head(64), file.encoding).lstrip().startswith("[")
+
+
+def partition_of(file: File) -> dict[str, str | None]:
+    """The columns that a partitioned dataset keeps in its folders' names, as in `l1=Thai/`."""
+    return {
+        unquote(name): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+        for name, value in _HIVE_PARTITION.findall(file.path)
+    }
 
 
 def parquet_rows(file: File, groups: list[int] | None = None, first: int = 1) -> Iterator[Row]:
+    """The rows of these row groups, or of all, numbered from `first`."""
+    partition = partition_of(file)
     with file.open() as stream:
         batches = pq.ParquetFile(stream).iter_batches(batch_size=256, row_groups=groups)
-        yield from enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), first)
+        rows = chain.from_iterable(batch.to_pylist() for batch in batches)
+        yield from enumerate((partition | row for row in rows), first)
 
 
-def open_text(file: File) -> IO[str]:
+def lines_of(file: File) -> Iterator[str]:
+    """A text file's lines with their ends, streamed in the encoding that its start has."""
     with file.open() as stream:
         sample = stream.read(_SAMPLE_BYTES)
     whole_lines = sample if len(sample) < _SAMPLE_BYTES else sample.rpartition(b"\n")[0]
-    return io.TextIOWrapper(file.open(), encoding_of(whole_lines), newline="")
-
-
-def _lines(text: IO[str]) -> Iterator[str]:
-    while line := text.readline(limits.FILE_BYTES + 1):
-        limits.check_size(len(line), limits.FILE_BYTES, "a line")
-        yield line.removeprefix("\ufeff")
+    encoding = encoding_of(whole_lines, file.encoding)
+    with io.TextIOWrapper(file.open(), encoding, "replace", newline="") as text:
+        while line := text.readline(limits.FILE_BYTES + 1):
+            limits.check_size(len(line), limits.FILE_BYTES, "a line")
+            yield line.removeprefix("\ufeff")
 
 
 def _json_row(number: int, value: Any) -> Row:
@@ -103,16 +131,22 @@ def _json_rows(text: str) -> Iterator[Row]:
         yield _json_row(number, record)
 
 
-def _delimited_rows(lines: Iterator[str], header_score: HeaderScore) -> Iterator[Row]:
+def _delimited_rows(file: File, header_score: HeaderScore) -> Iterator[Row]:
     csv.field_size_limit(limits.FILE_BYTES)
-    head = list(islice(lines, _HEADER_WITHIN))
+    head = list(islice(lines_of(file), _HEADER_WITHIN))
 
     def fit(delimiter: str) -> tuple[int, int]:
         rows = [row for row in csv.reader(head, delimiter=delimiter) if any(row)]
         return max(map(header_score, rows), default=0), len(rows[0]) if rows else 0
 
-    delimiter = max(",\t;|", key=fit)
-    reader = csv.reader(chain(head, lines), delimiter=delimiter, strict=True)
+    delimiter = max("\t,;|" if suffix_of(file.id) == ".tsv" else ",\t;|", key=fit)
+    is_literal = False
+    if delimiter == "\t" and head:
+        header = max(head, key=lambda line: header_score(line.split("\t")))
+        is_literal = _quotes_are_text(islice(lines_of(file), head.index(header), None), header)
+    reader = csv.reader(
+        lines_of(file), delimiter=delimiter, strict=True, quotechar=None if is_literal else '"'
+    )
     try:
         yield from _sheet_rows(reader, header_score)
     except csv.Error as error:
@@ -122,22 +156,40 @@ def _delimited_rows(lines: Iterator[str], header_score: HeaderScore) -> Iterator
         ) from error
 
 
-def _workbook_rows(stream: IO[bytes], header_score: HeaderScore) -> Iterator[Row]:
-    from openpyxl import load_workbook
+def _quotes_are_text(lines: Iterator[str], header: str) -> bool:
+    """Whether a TSV file has a row on each line, with quotation marks as the writers typed them.
 
-    unpacked = sum(member.file_size for member in ZipFile(stream).infolist())
-    limits.check_size(unpacked, limits.WORKBOOK_BYTES, "the unpacked workbook")
-    sheets = load_workbook(stream, read_only=True, data_only=True).worksheets
-    scores = []
-    for sheet in sheets:
-        sheet.reset_dimensions()  # writers often state them wrongly
-        head = islice(sheet.values, _HEADER_WITHIN)
-        scores.append(max(map(header_score, head), default=0))
+    Spreadsheets put cells in quotation marks as CSV does, and most other programs do not.
+    """
+    if header.startswith('"'):
+        return False
+    lines_by_tabs: Counter[int] = Counter()
+
+    def counted() -> Iterator[str]:
+        for line in filter(str.strip, lines):
+            lines_by_tabs[line.count("\t")] += 1
+            yield line
+
+    remaining = counted()
+    try:
+        rows = sum(1 for _ in csv.reader(remaining, delimiter="\t", strict=True))
+    except csv.Error:
+        sum(1 for _ in remaining)
+        return min(lines_by_tabs) > 0 or "\t" not in header
+    # Two marks in different rows can pass for one quoted cell, and swallow the rows between.
+    every_line_is_a_row = len(lines_by_tabs) == 1 and min(lines_by_tabs) > 1
+    return every_line_is_a_row and rows < lines_by_tabs.total()
+
+
+def _workbook_rows(stream: IO[bytes], header_score: HeaderScore) -> Iterator[Row]:
+    """The rows of every sheet that has texts, or else of the sheet that comes closest."""
+    sheets = sheets_of(stream)
+    scores = [max(map(header_score, islice(rows(), _HEADER_WITHIN)), default=0) for rows in sheets]
     with_texts = [sheet for sheet, score in zip(sheets, scores, strict=True) if score >= HAS_TEXT]
     offset = 0
     for sheet in with_texts or [sheets[scores.index(max(scores))]]:
         number = 0
-        for number, row in _sheet_rows(sheet.values, header_score):
+        for number, row in _sheet_rows(sheet(), header_score):
             yield offset + number, row
         offset += number
 

@@ -13,7 +13,6 @@ from l1seg.io.store import SCHEMA, documents_of
 from l1seg.model.results import Outcome
 from l1seg.pipelines.cluster import Cluster
 from l1seg.pipelines.isolating import read_in_time, repairs
-from l1seg.pipelines.runner import flipped
 from l1seg.pipelines.tally import Tally
 from l1seg.text.settings import TagSettings
 
@@ -32,11 +31,7 @@ def prepare(cluster: Cluster, *readers: Reader, effort: float) -> None:
 
 def batches_of(cluster: Cluster, reader: Reader) -> Iterator[Batch]:
     """Stream a reader's batches, leaving it to the workers to cut large shared tables."""
-    return reader.batches(
-        lambda function, shared, items, title: cluster.map(
-            partial(flipped, function), items, shared, title=title
-        )
-    )
+    return reader.batches(partial(cluster.map, title="Cutting a table"))
 
 
 def over_batches(

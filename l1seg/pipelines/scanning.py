@@ -15,7 +15,7 @@ from l1seg.io.store import Part
 from l1seg.parallel import Later
 from l1seg.patchwriting.findings import Scanned
 from l1seg.patchwriting.preparing import Preparing, Role
-from l1seg.pipelines.documents import over_batches, pieces_of, prepare, tagged
+from l1seg.pipelines.documents import batches_of, over_batches, pieces_of, prepare, tagged
 from l1seg.pipelines.runner import Runner
 from l1seg.pipelines.scan_judging import Judging
 from l1seg.pipelines.scan_state import Listing, ScanState, digest, stored
@@ -111,7 +111,7 @@ class Scan:
         keys: dict[int, list[str]] = {}  # by batch
 
         def unknown() -> Iterator[Batch]:
-            for batch in reader.batches(self.runner):
+            for batch in batches_of(self.runner, reader):
                 own = list(map(preparation.key, batch.items)) if preparation.known else []
                 if own and preparation.known.issuperset(own):
                     keys[batch.number] = own

@@ -1,0 +1,159 @@
+"""Corpora that come cut into sentences and tokens: CoNLL-U, and tables with a token on each row.
+
+Each document becomes a record, whose `text` is an `Annotated`: ordinary prose with a sentence on
+each line. The corpus's own tags are left behind, so that a model sees the work of one tagger.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from l1seg.io import limits
+from l1seg.io.document import Unreadable
+
+Row = tuple[int, dict[str, Any] | Unreadable]
+"""A row's number as its editor shows it, with its cells by column or why it has none."""
+
+_SPACE, _LINE, _PARAGRAPH = " ", "\n", "\n\n"
+_CONLLU_COLUMNS = 10
+_CONLLU_COMMENT = re.compile(r"#\s*(?P<new>newdoc|newpar)?\s*(?:meta::)?(?P<rest>.*)")
+
+
+class Annotated:
+    """A text that is put together piece by piece."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._length = 0
+        self._gap = ""  # what is to stand before the next piece
+        self.has_sentences = False
+
+    @property
+    def text(self) -> str:
+        return "".join(self._pieces)
+
+    def add(self, piece: str) -> None:
+        if not piece:
+            return
+        gap = self._gap if self._pieces else ""
+        self._pieces.append(gap + piece)
+        self._length += len(gap) + len(piece)
+        self._gap = ""
+        if self._length > limits.TEXT_CHARACTERS:
+            raise Unreadable(
+                f"a text is over the limit of {limits.TEXT_CHARACTERS:,} characters; split it up"
+            )
+
+    def end_word(self) -> None:
+        self._gap = self._gap or _SPACE
+
+    def end_sentence(self) -> None:
+        self._gap = max(self._gap, _LINE, key=lambda gap: gap.count("\n"))
+        self.has_sentences = True
+
+    def end_paragraph(self) -> None:
+        self._gap = _PARAGRAPH
+
+
+def conllu_rows(lines: Iterable[str]) -> Iterator[Row]:
+    """A record for each `# newdoc`, or for the whole file, with its `# key = value` comments."""
+    first_line, record, text = 1, dict[str, Any](), Annotated()
+    joined_to = 0  # the last word of a contraction, such as "do" + "n't"
+    contraction_is_spaced = True
+    for number, line in enumerate(lines, 1):
+        line = line.rstrip("\r\n")
+        if not line.strip():
+            text.end_sentence()
+            joined_to = 0
+        elif comment := _CONLLU_COMMENT.match(line):
+            key, _, value = (part.strip() for part in comment["rest"].partition("="))
+            starts_document = comment["new"] == "newdoc" and key in ("", "id")
+            if starts_document and text.text:
+                yield first_line, record | {"text": text}
+                first_line, record, text = number, {}, Annotated()
+            if comment["new"] == "newpar":
+                text.end_paragraph()
+            elif value and (key != "id" or starts_document) and not key.startswith("sent"):
+                record.setdefault(key, value)
+        elif len(cells := line.split("\t")) != _CONLLU_COLUMNS:
+            raise Unreadable(f"line {number} does not have CoNLL-U's ten columns; mend it")
+        elif "-" in cells[0]:
+            joined_to = int(cells[0].partition("-")[2])
+            contraction_is_spaced = "SpaceAfter=No" not in cells[9]
+        elif "." not in cells[0]:  # an empty node, which was never written
+            position = int(cells[0])
+            text.add(cells[1])
+            text.has_sentences = True
+            if position == joined_to:
+                is_spaced = contraction_is_spaced
+            else:
+                is_spaced = position > joined_to and "SpaceAfter=No" not in cells[9]
+            if is_spaced:
+                text.end_word()
+    yield first_line, record | {"text": text}
+
+
+class TokenColumns(NamedTuple):
+    """The columns of a table that has a token on each row."""
+
+    token: str
+    document: str | None
+    sentence: str | None
+
+
+_TOKEN_NAMES = ("token", "word", "form")
+_DOCUMENT_NAMES = ("doc_id", "document_id", "text_id", "essay_id", "docid", "doc", "document")
+_SENTENCE_NAMES = ("sentence_id", "sent_id", "sentence", "sent", "sentence_#", "sentence_no")
+_TAG_NAMES = ("xpos", "tag", "pos", "pos_tag", "upos", "lemma")
+
+
+def token_columns(
+    names: Mapping[str, str], fields: Mapping[str, str], sample: Sequence[Mapping[str, Any]]
+) -> TokenColumns | None:
+    """The columns, if a table's first rows show that it has a token on each.
+
+    `names` maps each column's plain name to its name in the table, and `fields` does the same for
+    the fields of a record that the table has, such as `id` and `text`.
+    """
+
+    def first_of(choices: Sequence[str]) -> str | None:
+        return next((names[name] for name in choices if name in names), None)
+
+    token = fields.get("text") or first_of(_TOKEN_NAMES)
+    document, sentence, tag = map(first_of, (_DOCUMENT_NAMES, _SENTENCE_NAMES, _TAG_NAMES))
+    if token is None:
+        return None
+    if document is None and "id" in fields:  # unless it numbers the tokens
+        ids = [row.get(fields["id"]) for row in sample]
+        document = fields["id"] if 2 * len(list(groupby(ids))) <= len(ids) else None
+    is_named_token = any(names.get(name) == token for name in _TOKEN_NAMES)
+    if not (sentence or tag or (document and is_named_token)):
+        return None
+    several_words = sum(" " in str(row.get(token) or "").strip() for row in sample)
+    if 10 * several_words > len(sample):
+        return None
+    return TokenColumns(token, document, sentence)
+
+
+def joined_tokens(rows: Iterable[Row], columns: TokenColumns) -> Iterator[Row]:
+    """A record for each run of rows of one document, described by the run's first row."""
+    first_number, record, text, sentence = 0, dict[str, Any](), Annotated(), None
+    for number, row in rows:
+        if isinstance(row, Unreadable):
+            yield number, row
+            continue
+        document = row.get(columns.document or "")
+        if not record or document not in (None, "", record["id"]):
+            if record:
+                yield first_number, record | {"text": text}
+            first_number, record, text = number, row | {"id": document}, Annotated()
+        if (label := row.get(columns.sentence or "")) not in (None, "", sentence):
+            text.end_sentence()
+        text.has_sentences = columns.sentence is not None
+        sentence = label if label not in (None, "") else sentence
+        token = row.get(columns.token)
+        text.add("" if token is None else str(token).strip())
+        text.end_word()
+    if record:
+        yield first_number, record | {"text": text}
