@@ -1,30 +1,44 @@
-"""Find where, inside an English text, the writer's native language changes."""
+"""Find where, inside an English text, the writer's native language changes.
+
+Each command is a function here, with the same name and options:
+
+    scan, review                    find passages to talk about with students, and decide on them
+    train, identify, segment        learn L1s, name a text's L1, and cut a text where it changes
+    experiment, evaluate, markers   measure how well that works, and what marks each L1
+    tag, run, demo                  store a tagged corpus, run a job file, and see an example
+
+Bad input raises `InputError`, and a run that cannot finish raises `RunError`.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from l1seg.errors import InputError, RunError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from l1seg.api.demo import demo as demo
     from l1seg.api.experiment import experiment as experiment
     from l1seg.api.identify import identify as identify
+    from l1seg.api.markers import markers as markers
     from l1seg.api.scan import scan as scan
     from l1seg.api.segment import segment as segment
     from l1seg.api.tag import tag as tag
     from l1seg.api.train import train as train
     from l1seg.jobs import run as run
 
-_COMMANDS = ("demo", "experiment", "identify", "scan", "segment", "tag", "train")
-__all__ = ["InputError", "RunError", "run", *_COMMANDS]
+_COMMANDS = "demo experiment identify markers scan segment tag train".split()
+_MODULES = {name: f"api.{name}" for name in _COMMANDS} | {"run": "jobs"}
+__all__ = ["InputError", "RunError", *_MODULES]
 
 
 def __getattr__(name: str) -> Any:
-    # Loaded on first use, so that `--help` does not wait for spaCy and Dask.
-    if name in _COMMANDS:
-        return getattr(import_module(f"l1seg.api.{name}"), name)
-    if name == "run":
-        return import_module("l1seg.jobs").run
+    # Loaded on first use, so that `--help` does not wait for NumPy and the rest.
+    if name in _MODULES:
+        return getattr(import_module(f"l1seg.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'l1seg' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -9,7 +9,7 @@ import l1seg
 from l1seg.errors import InputError
 from l1seg.io.formats.encodings import decode
 
-_COMMANDS = ("tag", "train", "identify", "segment", "scan", "experiment", "demo")
+_COMMANDS = "tag train identify segment scan experiment evaluate markers demo".split()
 _PATHS = ("inputs", "folder", "out", "model", "html", "sources", "archive", "template")
 
 

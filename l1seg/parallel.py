@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Generic, Protocol, TypeVar
 
 Result = TypeVar("Result")
+_FAN_IN = 8
 
 
 class Task(Protocol):
@@ -22,6 +23,14 @@ class Task(Protocol):
 def at_once(name: str, function: Callable[..., Any], *arguments: Any) -> Any:
     """Run a step right away, in this process."""
     return function(*arguments)
+
+
+def reduced(task: Task, name: str, combine: Callable[[list[Any]], Any], results: list[Any]) -> Any:
+    """Combine the results of many steps in a tree, so that no step takes more than a few."""
+    while len(results) > _FAN_IN:
+        starts = range(0, len(results), _FAN_IN)
+        results = [task(name, combine, results[at : at + _FAN_IN]) for at in starts]
+    return task(name, combine, results)
 
 
 class FanOut(Protocol):

@@ -47,6 +47,7 @@ def _records(command: str, options: dict[str, Any], result: Any) -> Iterator[dic
             "id",
             "status",
             "reason",
+            "notices",
             "tokens",
             "tags",
             "token_starts",
@@ -60,7 +61,7 @@ def _records(command: str, options: dict[str, Any], result: Any) -> Iterator[dic
             "labels": result.labels,
             "calibrated": result.calibrated,
         }
-    elif command in ("experiment", "demo"):
+    elif command in ("experiment", "markers", "demo"):
         yield {"report": result.report}
     elif command == "scan":
         yield from (each.to_json() for each in result)

@@ -13,18 +13,21 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from zipfile import ZipFile
 
+import dask
 import pandas as pd
 import psutil
 import pyarrow as pa
 import pytest
 import s3fs
-from distributed import Client, Security
+from dask.utils import key_split
+from distributed import Client, LocalCluster, get_task_stream
 
 import l1seg
-from l1seg.io.store import Corpus, Part
-from l1seg.parallel import Later
-from l1seg.pipelines.cluster import local_client
-from l1seg.pipelines.runner import Runner
+from l1seg.io.store import Corpus
+from l1seg.pipelines.cluster import Cluster
+from l1seg.pipelines.connecting import local_client
+from l1seg.pipelines.tasks import task
+from l1seg.pipelines.tls import TidySecurity
 from recipes.example import essays
 from tests.helpers import (
     COMMAND,
@@ -37,6 +40,7 @@ from tests.helpers import (
     write_jsonl,
 )
 
+pytestmark = pytest.mark.xdist_group("cluster")  # they share one scheduler and one S3 server
 KEY, SECRET = "test-key", "test-secret"
 
 
@@ -116,6 +120,10 @@ def cluster(s3, tmp_path_factory):
         client.wait_for_workers(1)
         yield client
     assert "I like" not in (folder / "log").read_text()
+
+
+def tasks_on(client):
+    return client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
 
 
 def test_every_job_runs_from_and_to_s3(s3, cluster, corpus_file, model_folder, tmp_path):
@@ -214,45 +222,68 @@ def test_workers_never_touch_the_clients_disk(cluster, corpus_file, model_folder
     private = tuple(map(str, (tmp_path, corpus_file, model_folder, EXAMPLE)))
     assert [path for path in opened if path.startswith(private)] == []
     assert cluster.status == "running"
-    assert set(cluster.run(lambda: len(sys.modules["l1seg.pipelines.tasks"].SHARED)).values()) == {
-        0
-    }
+    wait_until(lambda: not tasks_on(cluster))
 
 
 def test_a_worker_that_joins_late_gets_the_shared_value_and_one_thread(tmp_path):
     port = free_port()
     address = f"tcp://127.0.0.1:{port}"
 
-    def report(shared, _):
+    def report(_, shared):
         import threadpoolctl
 
         return shared, {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
 
-    with scheduler_process(port), Runner(scheduler=address) as runner, ExitStack() as first:
+    with scheduler_process(port), Cluster(scheduler=address) as cluster, ExitStack() as first:
         first.enter_context(worker_process(address, tmp_path))
-        feed, expected = runner.feed(), [bytes([number]) for number in range(20)]
-        for data in expected:
-            feed.add(Part("", "", data))
-        shared = Later(lambda parts: [part.data for part in parts], feed)
-        assert list(runner(report, shared, [0], "")) == [(expected, {1})]
+        shared = cluster.share("a model")
+        assert list(cluster.map(report, [0], shared, title="")) == [("a model", {1})]
         first.close()
         with worker_process(address, tmp_path):
-            assert list(runner(report, shared, [0], "")) == [(expected, {1})]
+            assert list(cluster.map(report, [0], shared, title="")) == [("a model", {1})]
+
+        with dask.config.set({"l1seg.worker-seconds": 1}):
+            with pytest.raises(l1seg.RunError, match="All workers were lost"):
+                list(cluster.map(report, [0], shared, title=""))
+            with pytest.raises(l1seg.RunError, match="All workers were lost"):
+                cluster.compute(task("report", report, 0, shared), "")
+
+
+def test_an_adaptive_cluster_that_starts_with_no_workers(corpus_file, tmp_path):
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=0, **options) as pool, Client(pool, set_as_default=False) as client:
+        pool.adapt(minimum=0, maximum=1, interval="100ms")
+        corpus = l1seg.tag(corpus_file, tmp_path / "remote", scheduler=client)
+    assert list(corpus) == list(l1seg.tag(corpus_file, tmp_path / "local"))
+
+
+def test_tasks_have_names_and_depend_on_each_other(cluster, corpus_file, tmp_path):
+    with get_task_stream(cluster) as stream:
+        l1seg.markers(corpus_file, tmp_path, scheduler=cluster)
+    names = list(dict.fromkeys(key_split(record["key"]) for record in stream.data))
+    assert names.index("tagging") < names.index("count-patterns") < names.index("test-patterns")
+
+
+def test_a_failed_task_fails_in_dask_and_its_error_stays_out_of_the_logs(cluster):
+    """The `cluster` fixture ends by looking for these words in the worker's log."""
+    with Cluster(scheduler=cluster) as remote, get_task_stream(cluster) as stream:
+        with pytest.raises(ValueError, match="I like"):
+            remote.compute(task("a", int, "I like trains."), "")
+        with pytest.raises(ValueError, match="I like"):
+            list(remote.map(int, ["I like trains."], title="b"))
+    assert [key_split(each["key"]) for each in stream.data if each["status"] != "OK"] == ["a", "b"]
+    logs = repr([cluster.get_worker_logs(), cluster.get_scheduler_logs(), cluster.get_events()])
+    assert "TaskFailed(ValueError)" in logs
+    assert "I like" not in logs
 
 
 def test_a_killed_client_leaves_nothing_on_the_cluster(cluster, corpus_file, tmp_path):
-    def held():
-        (on_worker,) = cluster.run(
-            lambda: len(sys.modules["l1seg.pipelines.tasks"].SHARED)
-        ).values()
-        plugins = cluster.run_on_scheduler(lambda dask_scheduler: [*dask_scheduler.worker_plugins])
-        return on_worker + sum(name.startswith("Client") for name in plugins)
-
-    arguments = ("experiment", corpus_file, "--out", tmp_path, "--studies", "paper")
-    with running(*COMMAND, *arguments, "--scheduler", cluster.scheduler.address):
-        wait_until(lambda: list(tmp_path.glob("work/*.parquet")))
-        assert held()
-    wait_until(lambda: not held())
+    arguments = ("train", corpus_file, "--out", tmp_path, "--scheduler", cluster.scheduler.address)
+    wait_until(lambda: not tasks_on(cluster))
+    with running(*COMMAND, *arguments):
+        wait_until(lambda: tasks_on(cluster))
+    wait_until(lambda: not tasks_on(cluster))
+    wait_until(lambda: not any(cluster.run(lambda dask_worker: len(dask_worker.data)).values()))
 
 
 @pytest.mark.parametrize("command", ["identify", "train", "scan"])
@@ -307,8 +338,8 @@ def test_storage_that_workers_cannot_reach_and_a_lost_scheduler(s3, corpus_file,
     assert contents(out) == contents(tmp_path / "undisturbed")
 
 
-def test_a_local_cluster_is_on_loopback_with_tls_and_no_dashboard():
-    with local_client(1, dashboard=False) as client:
+def test_a_local_cluster_is_on_loopback_with_tls_and_no_dashboard(tmp_path):
+    with local_client(1, False, str(tmp_path)) as client:
         processes = [psutil.Process(), *map(psutil.Process, client.run(os.getpid).values())]
         listening = [
             c.laddr for p in processes for c in p.net_connections() if c.status == "LISTEN"
@@ -324,20 +355,32 @@ def test_a_local_cluster_is_on_loopback_with_tls_and_no_dashboard():
         ) as web:
             web.sendall(b"GET /info/main/workers.html HTTP/1.0\r\n\r\n")
             assert b" 404 " in web.recv(100)
+        assert ssl.create_default_context().sslsocket_class is ssl.SSLSocket
+
+
+def test_a_worker_that_is_slow_to_restart_is_not_given_up(tmp_path):
+    """Left to itself, a LocalCluster closes the nanny of a worker that is away for this long."""
+    with (
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1ms"}),
+        local_client(1, False, str(tmp_path)) as client,
+    ):
+        (pid,) = client.run(os.getpid).values()
+        psutil.Process(pid).kill()
+        assert client.submit(os.getpid).result(timeout=60) != pid
 
 
 def test_no_more_workers_are_started_than_fit_in_memory(monkeypatch):
-    monkeypatch.setattr("l1seg.pipelines.runner.CPU_COUNT", 16)
-    monkeypatch.setattr("distributed.system.MEMORY_LIMIT", 16e9)
-    for held_bytes, workers in ((0, 16), (2e9, 4), (50e9, 1)):
-        runner = Runner()
-        runner.expect(1000, held_bytes, fragile=False)
-        assert runner._workers == workers
+    monkeypatch.setattr("dask.system.CPU_COUNT", 16)
+    for memory, workers in ((64e9, 16), (6e9, 4), (1e9, 1)):
+        monkeypatch.setattr("distributed.system.MEMORY_LIMIT", memory)
+        cluster = Cluster()
+        cluster.expect(1000)
+        assert cluster.workers == workers
 
 
 def test_a_broken_tls_connection_leaves_the_others_working():
     """Only Pythons with a recent OpenSSL need `l1seg.pipelines.tls` for this."""
-    security = Security.temporary()
+    security = TidySecurity.temporary()
 
     def connected():
         near, far = socket.socketpair()

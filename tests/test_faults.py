@@ -5,6 +5,8 @@ import resource
 import signal
 import subprocess
 
+import duckdb
+import pandas as pd
 import psutil
 import pytest
 
@@ -12,10 +14,12 @@ import l1seg
 from recipes.example import essays
 from tests.helpers import COMMAND, cli, contents, json_lines, wait_until, write_files, write_jsonl
 
+pytestmark = pytest.mark.xdist_group("faults")  # they share a large corpus
+
 
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
-    return write_jsonl(tmp_path_factory.mktemp("large") / "essays.jsonl", essays(per_cell=1500))
+    return write_jsonl(tmp_path_factory.mktemp("large") / "essays.jsonl", essays(per_cell=500))
 
 
 @pytest.fixture(scope="module")
@@ -53,11 +57,11 @@ def test_a_worker_killed_mid_task(large, undisturbed, tmp_path):
     run = start("tag", large, "--out", tmp_path, "--workers", 2)
     wait_until(lambda: list(tmp_path.glob("part-*")))
     kill_a_worker(run)
-    assert "18000 read, 0 skipped, 0 failed" in run.communicate()[1]
+    assert "6000 read, 0 skipped, 0 failed" in run.communicate()[1]
     assert contents(tmp_path) == undisturbed
 
 
-def test_a_worker_killed_in_a_study_is_fed_the_corpus_again(corpus_file, tmp_path):
+def test_a_worker_killed_in_a_study(corpus_file, tmp_path):
     options = ("--studies", "paper", "--tables", 3, "--workers", 1)
     run = start("experiment", corpus_file, *options, "--out", tmp_path / "a")
     wait_until(lambda: list(tmp_path.glob("a/work/*.parquet")))
@@ -72,6 +76,24 @@ def test_a_killed_tagging_resumes(large, undisturbed, tmp_path):
     l1seg.tag(large, tmp_path)
     assert finished.items() < stamps(tmp_path, "part-*").items()
     assert contents(tmp_path) == undisturbed
+
+
+def test_a_killed_tagging_leaves_the_old_corpus_whole(corpus_file, large, undisturbed, tmp_path):
+    old = [row["text"] for row in l1seg.tag(corpus_file, tmp_path)]
+    kill_midway(("tag", large), tmp_path, "**/part-*")
+    assert pd.read_parquet(tmp_path)["text"].tolist() == old
+    assert duckdb.sql(f"select count(*) from '{tmp_path}/*.parquet'").fetchone() == (len(old),)
+    l1seg.tag(large, tmp_path)
+    assert contents(tmp_path) == undisturbed
+
+
+def test_two_taggings_into_one_folder_take_turns(corpus_file, large, tmp_path):
+    first = start("tag", large, "--out", tmp_path)
+    wait_until(lambda: list(tmp_path.glob("part-*")))
+    second = l1seg.tag(corpus_file, tmp_path)
+    first.communicate()
+    assert first.returncode == 0
+    assert pd.read_parquet(tmp_path)["id"].tolist() == [row["id"] for row in second]
 
 
 def test_a_killed_experiment_resumes(corpus_file, tmp_path):
@@ -116,7 +138,7 @@ def test_a_disk_that_takes_no_more(large, undisturbed, tmp_path):
         "storage failed"
         in cli("tag", large, "--out", tmp_path, status=1, preexec_fn=fill_disk).stderr
     )
-    assert list(contents(tmp_path)) == [".l1seg"]
+    assert {*contents(tmp_path)} <= {".l1seg", ".l1seg-lock"}
     l1seg.tag(large, tmp_path)
     assert contents(tmp_path) == undisturbed
 

@@ -63,6 +63,7 @@ class Common(TypedDict, total=False):
     column: dict[str, str]
     sentences: SentenceMode
     tokens: TokenMode
+    encoding: str | None
     spacy_model: str | None
     workers: PositiveInt | None
     scheduler: Any  # an address or a distributed.Client
@@ -70,7 +71,7 @@ class Common(TypedDict, total=False):
 
 
 def reader_for(inputs: Inputs, common: Common) -> Reader:
-    return Reader(inputs, common.get("column"))
+    return Reader(inputs, common.get("column"), common.get("encoding"))
 
 
 def settings_for(common: Common) -> TagSettings:
@@ -84,6 +85,7 @@ def runner_for(common: Common) -> Runner:
 
 
 def output_folder(out: Location, *readers: Reader) -> Folder:
+    """Return the folder to write, unless it is one of the inputs."""
     folder = Folder(out)
     if any(folder.root in reader.roots for reader in readers):
         raise InputError(
@@ -92,9 +94,20 @@ def output_folder(out: Location, *readers: Reader) -> Folder:
     return folder
 
 
+def write_report(
+    folder: Folder, files: Mapping[str, bytes | str], kind: str, version: int, **manifest: Any
+) -> None:
+    """Write a claimed folder's files and its manifest, then delete those of an earlier run."""
+    for name, data in files.items():
+        folder.write(name, data)
+    folder.write_manifest(kind, version, files=sorted(files), **manifest)
+    folder.keep_only(files)
+
+
 def collected(
     results: Iterable[Result], on_result: Callable[[Result], Any] | None, keep: bool = False
 ) -> list[Result]:
+    """Hand each result to `on_result`, and keep them only without one, or with `keep`."""
     kept = []
     for result in results:
         if on_result:

@@ -8,19 +8,33 @@ from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperGroup
 
 import l1seg
 from l1seg import options as choices
 from l1seg.errors import InputError
 from l1seg.printing import STREAMED, print_each, print_json, print_result
 
+_ORDER = "demo scan review train identify segment experiment evaluate markers tag run".split()
+
+
+class _Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return sorted(self.commands, key=_ORDER.index)
+
+
 app = typer.Typer(
-    help=l1seg.__doc__, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    cls=_Commands,
+    help=l1seg.__doc__.partition("\n")[0],
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
 )
 _INPUT, _CLUSTER = "Input", "Cluster"
 
 
 def option(text: str, *names: str, panel: str | None = None, metavar: str | None = None) -> Any:
+    """Declare an option with its help text, for use in `Annotated`."""
     return Option(*names, help=text, rich_help_panel=panel, metavar=metavar)
 
 
@@ -36,6 +50,10 @@ def _common(
     column: Annotated[
         list[str] | None,
         option("Name a column, as in text=essay.", panel=_INPUT, metavar="FIELD=NAME"),
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        option("The code page of text that is not Unicode, such as gbk.", panel=_INPUT),
     ] = None,
     sentences: Annotated[
         choices.SentenceMode, option("lines: each line is one sentence.", panel=_INPUT)
@@ -78,6 +96,7 @@ def command(declared: Callable[..., None]) -> Callable[..., None]:
 
 
 def _converted(name: str, value: Any) -> Any:
+    """Turn an option as it was typed into what the public function takes."""
     if name == "column":
         if not all("=" in pair for pair in value):
             raise InputError("--column takes FIELD=NAME, as in --column text=essay.")

@@ -67,6 +67,7 @@ class PartitionedCorpus:
     """The readable, labelled texts of a corpus. Rows are numbered as in `catalogue`."""
 
     catalogue: Catalogue
+    ids: pa.ChunkedArray
     fingerprint: str  # changes with anything that a model or a study could see
     unread: list[Outcome]
     sources: Sequence[Any]  # for each partition, a `Source` or a task that gives one
@@ -126,6 +127,7 @@ def load(cluster: Cluster, reader: Reader, settings: TagSettings) -> Partitioned
     partition_of = row_of(bounds)[kept]
     return PartitionedCorpus(
         catalogue,
+        ids=entries["id"].filter(kept),
         fingerprint=_fingerprint(batches),
         unread=tally.unjudged,
         sources=[batch.source for batch in batches],
