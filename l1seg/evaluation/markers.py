@@ -18,8 +18,8 @@ from l1seg.evaluation.patterns import KEYS, PatternKind
 from l1seg.parallel import Task, reduced
 
 FALSE_DISCOVERY_RATE = 0.05
-FEWEST_USERS = 5
-"""A pattern that fewer writers use is not tested."""
+FEWEST_USERS, SMALLEST_SHARE = 5, 0.3
+"""A pattern is tested if its users are this many, and this share of the smallest L1's writers."""
 _FEWEST_WRITERS = 3  # on each side of a test
 _BLOCK_SENTENCES = 40_000
 
@@ -97,54 +97,60 @@ def find_markers(
     return task("gather-examples", _with_concordance, tables, lines, examples)
 
 
-class _Sums(NamedTuple):
+class _Uses(NamedTuple):
     """Sums over the writers on one side of a test. See `patterns.count_patterns`."""
 
     users: Array
+    total: Array
     c: Array
     cc: Array
     cn: Array
-    writers: Array
-    n: Array
-    nn: Array
+    writers: float
+    words: float
+    n: float
+    nn: float
 
-    def squared_residuals(self, rate: Array) -> Array:
-        """The sum over writers of (c - rate * n) squared."""
-        return np.maximum(self.cc - 2 * rate * self.cn + rate**2 * self.nn, 0)
+    @property
+    def squared_residuals(self) -> Array:
+        """The sum over writers of the squared gap between their count and that expected."""
+        rate = self.c / self.n
+        squares = np.maximum(self.cc - 2 * rate * self.cn + rate**2 * self.nn, 0)
+        return squares * self.writers / max(self.writers - 1, 1)
+
+    @property
+    def log_rate(self) -> tuple[Array, Array]:
+        """The binary logarithm of the rate, and its variance. Half a use stands in for none."""
+        total = np.maximum(self.total, 0.5)
+        over_writers = self.squared_residuals / np.maximum(self.c, 1e-9) ** 2
+        return np.log2(total / self.words), np.maximum(over_writers, 1 / total) / np.log(2) ** 2
 
 
-def compare_rates(own: _Sums, rest: _Sums) -> dict[str, Array]:
-    """Compare two groups' rates of each pattern, by a score test with writers as clusters.
+def _compare_rates(own: _Uses, rest: _Uses) -> dict[str, Array]:
+    """Compare two groups' rates of each pattern, by a weighted t-test over writers.
 
-    The variance is the larger of the sandwich estimate, which a few heavy users cannot fool, and
-    the pooled one, which a small group that happens never to use a rare pattern cannot.
+    The variance is the larger of Welch's, which a few heavy users cannot fool, and the pooled one,
+    which a small group that happens never to use a rare pattern cannot.
     """
-    words = own.n + rest.n
-    common_rate, own_share = (own.c + rest.c) / words, own.n / words
-    own_squares, rest_squares = (side.squared_residuals(common_rate) for side in (own, rest))
-    sandwich = (1 - own_share) ** 2 * own_squares + own_share**2 * rest_squares
-    pooled = own_share * (1 - own_share) * (own_squares + rest_squares)
-    score = (own.c - common_rate * own.n) / np.sqrt(np.maximum(sandwich, pooled).clip(1e-9))
-    freedom = np.minimum(own.writers, rest.writers) - 1
-
-    def log_rate(side: _Sums) -> tuple[Array, Array]:
-        count = np.maximum(side.c, 0.5)  # half a use stands in for none
-        variance = side.squared_residuals(side.c / side.n) / count**2
-        return np.log2(count / side.n), np.maximum(variance, 1 / count) / np.log(2) ** 2
-
-    (own_log, own_variance), (rest_log, rest_variance) = log_rate(own), log_rate(rest)
+    separate = own.squared_residuals / own.n**2 + rest.squared_residuals / rest.n**2
+    pooled = (own.squared_residuals + rest.squared_residuals) / (own.n * rest.n)
+    t = (own.c / own.n - rest.c / rest.n) / np.sqrt(np.maximum(separate, pooled).clip(1e-18))
+    fewer = min(own.writers, rest.writers)
+    freedom = fewer - 1 if fewer >= _FEWEST_WRITERS else np.nan
+    (own_log, own_variance), (rest_log, rest_variance) = own.log_rate, rest.log_rate
+    log_ratio = own_log - rest_log
     margin = stats.t.ppf(0.975, freedom) * np.sqrt(own_variance + rest_variance)
     return {
-        "use": np.where(score > 0, "over", "under"),
-        "count": own.c.astype(int),
-        "rate": 1000 * own.c / own.n,
-        "others_rate": 1000 * rest.c / rest.n,
+        "use": np.where(log_ratio > 0, "over", "under"),
+        "count": own.total.astype(int),
+        "rate": 1000 * own.total / own.words,
+        "others_rate": 1000 * rest.total / rest.words,
         "writers": own.users.astype(int),
         "others_writers": rest.users.astype(int),
-        "log_ratio": own_log - rest_log,
-        "log_ratio_low": own_log - rest_log - margin,
-        "log_ratio_high": own_log - rest_log + margin,
-        "p": np.where(freedom >= _FEWEST_WRITERS - 1, 2 * stats.t.sf(abs(score), freedom), np.nan),
+        "log_ratio": log_ratio,
+        "log_ratio_low": log_ratio - margin,
+        "log_ratio_high": log_ratio + margin,
+        # If prolific writers turn the plain rates round, neither direction has been shown.
+        "p": 2 * stats.t.sf(np.maximum(t * np.sign(log_ratio), 0), freedom),
     }
 
 
@@ -153,7 +159,8 @@ def _test_all(sums: tuple[pd.DataFrame, ...], labels: list[str], top: int) -> Ma
     real = np.arange(len(labels))
     in_real_groups = uses[uses.index.get_level_values("group") < len(labels)]
     users = in_real_groups["users"].groupby(level=KEYS).sum()
-    is_common = uses.index.droplevel("group").isin(users.index[users >= FEWEST_USERS])
+    fewest_users = max(FEWEST_USERS, SMALLEST_SHARE * sizes["writers"].min())
+    is_common = uses.index.droplevel("group").isin(users.index[users >= fewest_users])
     columns = pd.MultiIndex.from_product([uses.columns, range(2 * len(labels))])
     uses = uses[is_common].unstack("group").reindex(columns=columns).fillna(0)
     # A tag that only one word has, such as IO for "of", would be tested twice.
@@ -170,7 +177,7 @@ def _test_all(sums: tuple[pd.DataFrame, ...], labels: list[str], top: int) -> Ma
         {
             "L1": labels,
             "Writers": sizes["writers"][real].astype(int),
-            "Words": sizes["n"][real].astype(int),
+            "Words": sizes["words"][real].astype(int),
             "Patterns tested": per_l1(tested[tested["p"].notna()]),
             "Over-used": per_l1(passed[passed["use"] == "over"]),
             "Under-used": per_l1(passed[passed["use"] == "under"]),
@@ -185,13 +192,15 @@ def _test(
 ) -> pd.DataFrame:
     """Test each of `groups` against the rest of them, and correct for all the tests together."""
 
-    def sums_of(chosen: Array) -> _Sums:
-        counts = {name: uses[name][chosen].sum(axis=1).to_numpy() for name in _Sums._fields[:4]}
-        return _Sums(**counts, **sizes.loc[chosen].sum())
+    def sums_of(chosen: Array) -> _Uses:
+        counts = {
+            name: uses[name][chosen].sum(axis=1).to_numpy() for name in uses.columns.levels[0]
+        }
+        return _Uses(**counts, **sizes.loc[chosen].sum())
 
     frames = [
         uses.index.to_frame(index=False).assign(
-            l1=label, **compare_rates(sums_of(groups[[place]]), sums_of(np.delete(groups, place)))
+            l1=label, **_compare_rates(sums_of(groups[[place]]), sums_of(np.delete(groups, place)))
         )
         for place, label in enumerate(labels)
     ]

@@ -25,6 +25,7 @@ _ORDERS: dict[PatternKind, range] = {
     "words": range(1, 2),
 }
 _CONTEXT_TOKENS = 9
+_HABIT_WORDS = 500  # beyond about this, more of one writer tells of their habits and not their L1
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ def occurrences(texts: Texts, kinds: Sequence[PatternKind]) -> Iterator[Occurren
             grams = TagGrams.from_tags(names, items, texts.sentence_bounds, length)
             for offset in range(length):
                 grams.codes[~np.roll(is_eligible, -offset)] = -1
+            if kind != "tags" and length == 1:  # a mark alone is a tag already
+                grams.codes[texts.is_mark] = -1
             codes, ids = grams.numbered()
             tokens = np.flatnonzero(ids >= 0)
             yield Occurrences(kind, length, grams.spell(codes), tokens, ids[tokens])
@@ -79,12 +82,14 @@ def count_patterns(
     Returns
     -------
     uses
-        By kind, pattern and group: `users`, and with c a writer's count and n their number of
-        words, the sums `c`, `cc` (of c squared) and `cn`.
+        By kind, pattern and group: `users` and `total`. With c a writer's count and n their number
+        of words, both times the writer's weight, also the sums `c`, `cc` (of c squared) and `cn`.
     sizes
-        By group: `writers`, and the sums `n` and `nn`.
+        By group: `writers` and `words`, and the sums `n` and `nn`.
     """
     words = np.bincount(writers, texts.word_counts)
+    weights = 1 / (1 + words / _HABIT_WORDS)
+    n = weights * words
     members = np.repeat(np.arange(len(groups)), groups.shape[1])
     membership = csr_array((np.ones(groups.size), (groups.ravel(), members)))
     writer_of_token = writers[row_of(texts.token_bounds)]
@@ -93,14 +98,15 @@ def count_patterns(
         places = writer_of_token[found.tokens], found.ids
         counts = csr_array((np.ones(len(found.ids)), places), (len(words), len(found.patterns)))
         totals = coo_array(membership @ counts)
-        terms = {"users": counts.sign(), "cc": counts.power(2), "cn": counts * words[:, None]}
+        c = counts * weights[:, None]
+        terms = {"users": counts.sign(), "c": c, "cc": c.power(2), "cn": c * n[:, None]}
         sums = {name: (membership @ term).toarray()[totals.coords] for name, term in terms.items()}
         group, pattern = totals.coords
         names = {"kind": found.kind, "pattern": np.array(found.patterns, object)[pattern]}
-        frames.append(pd.DataFrame(names | {"group": group, "c": totals.data} | sums))
+        frames.append(pd.DataFrame(names | {"group": group, "total": totals.data} | sums))
     sizes = pd.DataFrame(
-        membership @ np.column_stack([np.ones(len(words)), words, words**2]),
-        columns=["writers", "n", "nn"],
+        membership @ np.column_stack([np.ones(len(words)), words, n, n**2]),
+        columns=["writers", "words", "n", "nn"],
     )
     return pd.concat(frames).set_index([*KEYS, "group"]), sizes
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from l1seg.evaluation.exhibits import ResultTable
-from l1seg.evaluation.markers import FALSE_DISCOVERY_RATE, FEWEST_USERS, MarkerTables
+from l1seg.evaluation.markers import FALSE_DISCOVERY_RATE, MarkerTables
 from l1seg.evaluation.provenance import Provenance
 from l1seg.report.exhibits import Files, exhibit_files, file_pattern
 from l1seg.report.tables import to_csv
@@ -29,9 +29,8 @@ _HEADINGS = {
 def marker_files(tables: MarkerTables, provenance: Provenance, cautions: Sequence[str]) -> Files:
     """Return the page and the tables by their file names. `cautions` stand at the page's top."""
     caption = (
-        f"A pattern is tested if at least {FEWEST_USERS} writers use it, and counted here if it "
-        f"passes at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}. The last column is a "
-        "control that should find next to nothing."
+        f"Patterns that pass at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}. Rare ones "
+        "are not tested. The last column is a control that should find next to nothing."
     )
     exhibits = [ResultTable("summary", "The corpus and the test", caption, tables.summary)]
     everyone = tables.summary["Writers"].sum()
