@@ -1,4 +1,4 @@
-"""`markers` finds what was planted, counts as a plain loop would, and is not fooled by one writer."""
+"""`markers` finds what was planted, counts rightly, and is not fooled by one writer."""
 
 import random
 

@@ -163,8 +163,6 @@ def _test_all(sums: tuple[pd.DataFrame, ...], labels: list[str], top: int) -> Ma
     is_common = uses.index.droplevel("group").isin(users.index[users >= fewest_users])
     columns = pd.MultiIndex.from_product([uses.columns, range(2 * len(labels))])
     uses = uses[is_common].unstack("group").reindex(columns=columns).fillna(0)
-    # A tag that only one word has, such as IO for "of", would be tested twice.
-    uses = uses.sort_index(ascending=[False, True]).drop_duplicates()
     tested, control = (_test(uses, sizes, groups, labels) for groups in (real, real + len(labels)))
     tested.insert(3, "gloss", list(map(patterns.glossed, tested["kind"], tested["pattern"])))
 
@@ -184,7 +182,9 @@ def _test_all(sums: tuple[pd.DataFrame, ...], labels: list[str], top: int) -> Ma
             "Either, with L1s shuffled": per_l1(control[control["significant"]]),
         }
     )
-    return MarkerTables(tested, passed.groupby(["l1", "use"]).head(top), summary, pd.DataFrame())
+    # Patterns that always go together, such as "of" and its own tag, are shown once.
+    distinct = passed.drop_duplicates(["l1", "count", "others_rate", "writers", "others_writers"])
+    return MarkerTables(tested, distinct.groupby(["l1", "use"]).head(top), summary, pd.DataFrame())
 
 
 def _test(
@@ -211,7 +211,10 @@ def _test(
     tested["significant"] = tested["corrected_p"] <= FALSE_DISCOVERY_RATE
     # Ranked by the end of the interval nearer to no effect: large, and surely so.
     surest = tested["log_ratio_low"].where(tested["use"] == "over", -tested["log_ratio_high"])
-    order = np.lexsort([-surest, tested["use"] != "over", ~tested["significant"], tested["l1"]])
+    lengths = tested["pattern"].map(lambda pattern: pattern.count(" "))
+    order = np.lexsort(
+        [lengths, -surest.round(9), tested["use"] != "over", ~tested["significant"], tested["l1"]]
+    )
     return tested.iloc[order].reset_index(drop=True)
 
 
