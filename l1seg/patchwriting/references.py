@@ -18,7 +18,7 @@ NAME = r"[A-ZÀ-ÞĀ-Ž][\w'’-]{0,30}"
 _LONGEST_ENTRY = 700  # characters
 _MOST_LINES = 8
 _MOST_RUNNING_WORDS = 32  # A long title with its subtitle has this many in lower case.
-_CLAUSE_WORDS = 5  # A field with this many words in lower case is a title or a clause.
+_CLAUSE_WORDS = 4  # A field with this many running words is a title or a clause.
 _MOST_CLAUSES = 3
 _LONGEST_HEADING = 5  # words
 
@@ -33,25 +33,35 @@ _PARTICLES = (
     "|pp?|vol|no|n|d|trans|see|also|cf"
 )
 _RUNNING_WORD = re.compile(rf"(?<![\w'’./-])(?!(?:{_PARTICLES})\b)[a-z]+")
-_LOWER_CASE_WORD = re.compile(r"(?<![\w'’./-])[a-z]+")
-_AUTHOR = re.compile(
-    rf"""(?:[a-z]{{2,3}}\ ){{0,2}}{NAME}(?:\ {NAME})?
-         (?: ,\ ?[A-Z](?:\.|[A-Z]{{0,2}}[,.\ ](?![a-z]))          # Reed, A.
-           | ,\ {NAME}(?:\ {NAME})?(?:[.:]|,\ (?:and|et|&)|\ \()  # Reed, Ann.
-           | \ [A-Z]{{1,3}}(?:[,.]|\ \() )                        # Reed AB,
-       | (?:[A-Z]\.[ -]?){{1,3}}{NAME}(?:[,.]|\ and\b|\ et\b)     # A. Reed,
-       | [-—–_]{{3,}}[.,]                                         # the same author again""",
+_SURNAME = rf"(?:[a-z]{{2,3}}\ ){{0,2}}{NAME}(?:\ {NAME}){{0,2}}"
+_AUTHOR_WITH_INITIAL = re.compile(
+    rf"""{_SURNAME} (?:,\ ?[A-Z]\. | ,\ [A-Z]{{1,3}}[,.] | \ [A-Z]{{1,2}},\ {NAME}\ [A-Z]{{1,2}}\b)
+       | [-—–_]{{3,}}[.,]  # the same author again""",
     re.X,
 )
-_DATE = rf"(?:{YEAR}|n\.\ ?d\b|in\ press|forthcoming)"
+_AUTHOR = re.compile(
+    rf"""{_AUTHOR_WITH_INITIAL.pattern}
+       | {_SURNAME} , \ {NAME}(?:\ {NAME})? (?:[.:]|,\ (?:and|et|&|\d)|\ \()  # Reed, Ann.
+       | {_SURNAME} (?: \ [A-Z]{{1,3}}(?:[,.]|\ \() | \ et\ al\b )            # Reed AB,
+       | (?:[A-Z]\.[ -]?){{1,3}}{NAME} (?:[,.]|\ and\b|\ et\b)                # A. Reed,""",
+    re.X,
+)
+_DATE = rf"(?:{YEAR}|n\.\s?d\b|in\spress|forthcoming)"
+_DATE_FIELD = re.compile(rf"\({_DATE}[^()]{{0,25}}\)\. ?\S|^[^a-z]*\w+(?:\W+[A-Z]\w*)*\. {YEAR}\.")
 _PUBLICATION = re.compile(
-    rf"""(?: [.,;(] \s* | \b(?:[A-Z][a-z]+|[A-Z]) \s+ ) {_DATE} (?= \s*(?:[.,;:)/–-]|$|[A-Z"“]) )
+    rf"""(?: [.,;:(\]] \s* | \b[A-Z][A-Za-z]* \s ) {_DATE} (?= \s*(?:[.,;:)/–-]|$|[A-Z"“]) )
        | \bpp?\.\ ?\d | \b(?:Print|Web)\. | \b(?:Press|Publish\w+)\b | \d\ ?\(\d+\)
        | \b[Ii]bid\b | \bop\.\ ?cit\b | ,["”’]?\ \d{{1,4}}(?:[-–]\d+)?\.?$ | @""",
     re.X,
 )
-_FIELD_END = re.compile(rf"""[.?!:]["”’']?(?:\s|$)|["“”]|\s['‘]|\({_DATE}[^()]{{0,25}}\)|@""", re.X)
-_SENTENCE_GOES_ON = re.compile(rf"\({YEAR}[^()]{{0,25}}\),? [a-z]")
+_FIELD_END = re.compile(rf"""[.?!:]["”’']?(?:\s|$)|["“”]|\s['‘]|\({_DATE}[^()]{{0,25}}\)|@""")
+_NO_ENTRY = re.compile(
+    rf"""\({YEAR}[^()]{{0,25}}\),?\ (?!in\b|pp?\.)[a-z]    # Reed (2019) argues
+       | ^\( | ^(?:Fig|Figure|Table)\b
+       | ["”'’][.,]?\ ?\([^()]*\)\.?$                # a quotation with its citation
+       | [a-z]{{3}}\ [a-z]+\.?\ \([A-Zp][^():]*\)\.?$  # a sentence with its citation""",
+    re.X,
+)
 _ENTRY_END = re.compile(rf"(?:[.)\]>\d]|{ADDRESS})\s*$")
 _LINE = re.compile(r"\S.*")
 
@@ -61,28 +71,25 @@ def is_entry(line: str) -> bool:
     if len(line) > _LONGEST_ENTRY:
         return False
     entry = re.sub(ADDRESS, "@", " ".join(_without_label(line).replace("@", "").split()))
-    if not _PUBLICATION.search(entry) or _SENTENCE_GOES_ON.search(entry):
+    if not _PUBLICATION.search(entry) or _NO_ENTRY.search(entry):
         return False
     if entry.isupper():
         entry = entry.capitalize()
-    running = len(_RUNNING_WORD.findall(entry))
-    fields = [field for field in _FIELD_END.split(entry) if field.strip()]
-    is_clause = [len(_LOWER_CASE_WORD.findall(field)) >= _CLAUSE_WORDS for field in fields]
-    is_clause = [
-        clause and bool(_RUNNING_WORD.search(field))
-        for field, clause in zip(fields, is_clause, strict=True)
-    ]
-    if running > _MOST_RUNNING_WORDS or sum(is_clause) > _MOST_CLAUSES:
+    fields = [field for field in _FIELD_END.split(entry) if field.strip()] or [""]
+    running = [len(_RUNNING_WORD.findall(field)) for field in fields]
+    clauses = sum(words >= _CLAUSE_WORDS for words in running)
+    if sum(running) > _MOST_RUNNING_WORDS or clauses > _MOST_CLAUSES:
         return False
-    if not any(is_clause) and ("@" in entry or running <= 1):
-        return "@" in entry or bool(re.search(r"[.,:]\s|(?i:ibid)", entry))
-    opens_with_title = entry[0] in "\"“'‘"
-    if not opens_with_title and _RUNNING_WORD.search(fields[0]):
-        # Only a web page is listed by its title alone.
-        return bool(re.search(rf"\. \({_DATE}[^()]*\)\..*@", entry, re.X)) and sum(is_clause) <= 1
-    if _AUTHOR.match(entry) or re.match(rf"[^()]+\({_DATE}[^()]*\)\.", entry, re.X):
+    if _AUTHOR_WITH_INITIAL.match(entry):
         return True
-    return not is_clause[-1] and not _RUNNING_WORD.search(fields[-1]) and sum(is_clause) <= 1
+    if "@" in entry and (not clauses or (clauses <= 2 and _DATE_FIELD.search(entry))):
+        return True
+    if sum(running) <= 1:
+        return bool(re.search(r"[.,:]\s|(?i:ibid)", entry))
+    if running[0] and entry[0] not in "\"“'‘":
+        return False
+    is_surely_named = bool(_AUTHOR.match(entry) or _DATE_FIELD.search(entry))
+    return is_surely_named or (running[-1] <= 1 and clauses <= 1)
 
 
 def entries(text: str) -> list[Span]:
@@ -94,7 +101,8 @@ def entries(text: str) -> list[Span]:
             continue
         follows_entry = bool(found) and found[-1][1] == lines[number - 1][1]
         may_continue = number and not follows_entry and _is_wrapped(text, lines[number - 1], start)
-        if may_continue and not _ENTRY_END.search(text[slice(*lines[number - 1])]):
+        is_continuation = may_continue and not _ENTRY_END.search(text[slice(*lines[number - 1])])
+        if is_continuation and not _AUTHOR_WITH_INITIAL.match(text, start):
             continue
         for last in reversed(list(_possible_ends(text, lines[number : number + _MOST_LINES]))):
             if is_entry(text[start:last]):
@@ -142,11 +150,12 @@ def _possible_ends(text: str, lines: list[Span]) -> Iterator[int]:
     for line, (start, end) in pairwise(lines):
         if not _is_wrapped(text, line, start):
             break
-        if _ENTRY_END.search(text[slice(*line)]):
+        current, following = text[slice(*line)], text[start:end]
+        opens_entry = _without_label(following) != following or _AUTHOR.match(following)
+        if opens_entry and _PUBLICATION.search(text, lines[0][0], line[1]):
+            break
+        if _ENTRY_END.search(current):
             yield line[1]
-            following = text[start:end]
-            if _without_label(following) != following or _AUTHOR.match(following):
-                return
     else:
         line = lines[-1]
     yield line[1]
