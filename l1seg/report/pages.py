@@ -10,6 +10,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from l1seg import __version__
+
 _TEMPLATES = Path(__file__).with_name("templates")
 _COMMENT_OR_INDENT = re.compile(r"^ *(/\*.*\*/\n|// .*\n)?", re.MULTILINE)
 
@@ -22,6 +24,13 @@ def render(template: str, **values: Any) -> str:
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     """Write a count with its noun, as in "1 essay" and "1,200 essays"."""
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+@cache
+def templates_version() -> str:
+    """Changes with the templates and with each release, so that old pages are drawn again."""
+    files = sorted(path for path in _TEMPLATES.rglob("*") if path.is_file())
+    return hashlib.sha256(__version__.encode() + b"".join(map(Path.read_bytes, files))).hexdigest()
 
 
 @cache

@@ -1,0 +1,151 @@
+"""An essay's findings as numbered cards of evidence, and their marks in the essay's text."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from l1seg.patchwriting.accounting import reading_order
+from l1seg.patchwriting.drafts import Draft, first_draft_with
+from l1seg.patchwriting.results import Essay, Finding, Scanned
+from l1seg.report.teacher.marking import Mark, Stretch, stretches
+from l1seg.report.teacher.names import Label
+from l1seg.report.teacher.triage import look_of
+from l1seg.report.teacher.wording import Wording, wording_of
+
+# Which highlight shows where several overlap, from the weakest up. A hint never covers a match.
+_RANKS = {
+    look: rank
+    for rank, look in enumerate(
+        "dismissed hint excluded assignment cited reworded earlier shared close copied".split(), 1
+    )
+}
+
+
+@dataclass(frozen=True)
+class Card:
+    """One finding, with all that is shown beside the essay."""
+
+    essay: Essay
+    number: int
+    finding: Finding
+    is_dismissed: bool = False
+
+    @property
+    def look(self) -> str:
+        return "dismissed" if self.is_dismissed else look_of(self.finding)
+
+    @property
+    def wording(self) -> Wording:
+        return wording_of(self.finding)
+
+    @property
+    def is_marked(self) -> bool:
+        """A finding about the whole essay has no mark, and nor has the student's own draft."""
+        return bool(self.wording.tag)
+
+    @property
+    def source(self) -> Label | None:
+        finding = self.finding
+        return Label(finding.source, finding.source_author) if finding.source else None
+
+    @property
+    def page(self) -> int:
+        """The page of the student's PDF on which the passage starts, or 0."""
+        return bisect_right(self.essay.page_starts, self.finding.start)
+
+    @property
+    def first_draft(self) -> Label | None:
+        """The draft in which the passage first appeared, unless that is this one."""
+        result = self.essay.result
+        draft = first_draft_with(self.finding.start, self.finding.end, result.drafts)
+        return Label(draft.id, result.author) if draft else None
+
+    def own_marks(self, tag: str = "") -> Iterator[Mark]:
+        finding, number = self.finding, self.number
+        yield Mark(finding.start, finding.end, self.look, _RANKS.get(self.look, 1), number, tag)
+        if not self.is_dismissed:
+            yield from self._details(finding.changed, [own for own, _ in finding.links])
+
+    def own_side(self) -> list[Stretch]:
+        start, end = self.finding.start, self.finding.end
+        return stretches(self.essay.text[start:end], self.own_marks(), start)
+
+    def other_side(self) -> list[Stretch]:
+        """The source's passage, amid a little of its context. A hint has none."""
+        finding, excerpt = self.finding, self.essay.excerpts.get(self.finding.id)
+        if not excerpt or finding.source_start is None or finding.source_end is None:
+            return []
+        marks = [Mark(finding.source_start, finding.source_end, self.look, 1, self.number)]
+        marks += self._details(finding.source_changed, [other for _, other in finding.links])
+        return stretches(excerpt.text, marks, excerpt.start)
+
+    def swapped_words(self) -> list[tuple[str, str]]:
+        """The essay's words that stand for other words of the source, each with its partner."""
+        excerpt = self.essay.excerpts.get(self.finding.id)
+        pairs = [
+            (self.essay.text[start:end], excerpt.text[first - excerpt.start : last - excerpt.start])
+            for (start, end), (first, last) in self.finding.links
+            if excerpt
+        ]
+        return [pair for pair in dict.fromkeys(pairs) if pair[0].lower() != pair[1].lower()]
+
+    def _details(
+        self, changed: Sequence[tuple[int, int]], linked: Sequence[tuple[int, int]]
+    ) -> Iterator[Mark]:
+        for place, (start, end) in enumerate(linked):
+            yield Mark(start, end, "linked", card=self.number, label=f"{self.number}-{place}")
+        if not self.finding.reworded:  # where nearly every word differs, bold says nothing
+            yield from (Mark(start, end, "changed", card=self.number) for start, end in changed)
+
+
+def teacher_cards(essay: Essay, result: Scanned) -> list[Card]:
+    """The findings and then the excused matches. Dismissing one changes no card's number."""
+    dismissed = {finding.id for finding in result.dismissed}
+    findings = sorted(result.findings + result.dismissed, key=reading_order) + result.excused
+    return [
+        Card(essay, number, finding, finding.id in dismissed)
+        for number, finding in enumerate(findings, 1)
+    ]
+
+
+def student_cards(essay: Essay, result: Scanned) -> list[Card]:
+    """The open findings, with nothing left in them of another person or for the teacher alone."""
+    shown: list[Finding] = []
+    last_private: dict[Wording, int] = {}  # its place in `shown`
+    for finding in result.findings:
+        wording = wording_of(finding)
+        if not wording.tag:
+            continue
+        if finding.shows_source:
+            shown.append(replace(finding, details=[]))
+        elif wording in last_private and finding.start < shown[last_private[wording]].end:
+            before = shown[last_private[wording]]  # one passage, shared with several students
+            shown[last_private[wording]] = replace(before, end=max(before.end, finding.end))
+        else:
+            last_private[wording] = len(shown)
+            shown.append(
+                Finding(finding.kind, finding.start, finding.end, 0, reworded=finding.reworded)
+            )
+    return [Card(essay, number, finding) for number, finding in enumerate(shown, 1)]
+
+
+def marked_essay(essay: Essay, cards: Sequence[Card], for_teacher: bool) -> list[Stretch]:
+    """The whole text with its cards' marks, its quotations and its page numbers."""
+    marks: list[Mark] = []
+    for card in cards:
+        if card.is_marked:
+            tag = "dismissed" if card.is_dismissed else card.wording.tag
+            marks += card.own_marks(tag if card.finding.excuse else f"{card.number} {tag}")
+    for page, start in enumerate(essay.page_starts[1:], 2):
+        marks.append(Mark(start, start, "page", label=f"page {page}"))
+    if for_teacher:
+        result, rank = essay.result, _RANKS["excluded"]
+        marks += [Mark(each["start"], each["end"], "excluded", rank) for each in result.excluded]
+        marks += [Mark(each["start"], each["end"], "lookalike") for each in result.lookalikes]
+        if previous := previous_draft(result):
+            marks += [Mark(start, end, "added") for start, end in previous.only_here]
+    return stretches(essay.text, marks)
+
+
+def previous_draft(result: Scanned) -> Draft | None:
+    return next((draft for draft in reversed(result.drafts) if draft.is_earlier), None)

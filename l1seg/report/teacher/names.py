@@ -1,0 +1,48 @@
+"""What a report calls its students, and where it keeps each essay's pages."""
+
+import re
+import unicodedata
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from l1seg.io.courses import uploaded_name
+from l1seg.report.teacher.stored import checksum
+
+INDEX = "index.html"
+PAGE_NAMES = r"essays/[0-9a-f]{32}\.html|(for-students|records)/[\w-]*[0-9a-f]{8}\.html"
+_LONGEST_NAME = 50  # characters; in any script, that is within a file system's 255 bytes
+
+
+class Label(NamedTuple):
+    """How the pages refer to one submission."""
+
+    id: str
+    author: str | None
+
+    @property
+    def name(self) -> str:
+        return self.author or self.id
+
+    @property
+    def file(self) -> str:
+        """The file's name as its student gave it, or nothing where `name` is that already."""
+        return uploaded_name(self.id) if self.author else ""
+
+    @property
+    def page(self) -> str:
+        """The teacher's page. It depends on the id alone, so a bookmark outlasts any scan."""
+        return f"essays/{checksum(self.id)}.html"
+
+    @property
+    def student_copy(self) -> str:
+        return f"for-students/{self._readable()}.html"
+
+    @property
+    def record(self) -> str:
+        return f"records/record-{self._readable()}.html"
+
+    def _readable(self) -> str:
+        """In lower case, since some file systems tell no cases apart."""
+        title = f"{self.author or ''} {PurePosixPath(self.file or self.id).stem}"
+        words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title.lower()))
+        return f"{'-'.join(words)[:_LONGEST_NAME]}-{checksum(self.id)[:8]}".lstrip("-")

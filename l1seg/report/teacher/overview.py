@@ -1,0 +1,114 @@
+"""The class overview: who needs a talk first, what is shared, and what was not checked."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from l1seg.patchwriting.decisions import Decision
+from l1seg.patchwriting.results import Group
+from l1seg.report.pages import counted, render
+from l1seg.report.teacher.cases import STANDINGS, Case, Report
+from l1seg.report.teacher.essay_pages import Basis
+from l1seg.report.teacher.names import Label
+from l1seg.report.teacher.triage import BANDS, FLAGGED_BANDS, Band, bands_of, need_for_a_talk
+from l1seg.report.teacher.wording import NOTICE_NAMES, wording_of
+
+_LONGEST_LIST = 200  # of groups, members or unread files; the tables hold them all
+_PLACE_OF_STANDING = {standing: place for place, standing in enumerate(STANDINGS)}
+
+
+class Line(NamedTuple):
+    """One essay's line in the table."""
+
+    label: Label
+    case: Case
+    bands: list[Band]
+    unseen: list[str]
+
+    @property
+    def flagged(self) -> list[Band]:
+        return [band for band in self.bands if band.name in FLAGGED_BANDS]
+
+    @property
+    def groups(self) -> list[str]:
+        return list(dict.fromkeys(each.group for each in self.case.result.findings if each.group))
+
+    @property
+    def remarks(self) -> list[str]:
+        """What the bar cannot show."""
+        result = self.case.result
+        hints = Counter(
+            wording_of(each).title.lower() for each in result.findings if not each.is_match
+        )
+        remarks = [counted(count, name) if count > 1 else name for name, count in hints.items()]
+        remarks += sorted({NOTICE_NAMES[notice.kind] for notice in self.case.gaps})
+        if result.lookalikes:
+            remarks.append("look-alike letters")
+        if self.case.replaced:
+            remarks.append("replaced a file with open findings")
+        if result.dismissed:
+            remarks.append(f"{len(result.dismissed)} dismissed")
+        return remarks
+
+
+class Shared(NamedTuple):
+    """One group's card."""
+
+    group: Group
+    members: list[Case]
+    decisions: list[Decision]  # by which the teacher has called it the assignment's wording
+
+    @property
+    def is_set_aside(self) -> bool:
+        return self.group.set_aside or bool(self.decisions)
+
+
+def in_order(report: Report) -> list[Case]:
+    """The essays that are still open come first, and among them those that most need a talk."""
+
+    def place(case: Case) -> tuple[int, float, str]:
+        need = need_for_a_talk(case.result) if case.result.findings else 0
+        return _PLACE_OF_STANDING[case.standing], -need, case.label.name.casefold()
+
+    return sorted(report.cases.values(), key=place)
+
+
+def overview(report: Report, is_live: bool = False) -> str:
+    """The page that a teacher opens first. A live one, which `review` serves, has the buttons."""
+    cases = in_order(report)
+    shared = [_shared(report, group) for group in report.groups.values()]
+    flagged = [each for each in shared if not each.is_set_aside]
+    lines = [Line(case.label, case, bands_of(case.result), report.unseen(case)) for case in cases]
+    drawn = {band.name for line in lines for band in line.bands}
+    return render(
+        "teacher/overview.html",
+        lines=lines,
+        legend={name: words for name, words in BANDS.items() if name in drawn},
+        unseen=[each for line in lines for each in line.unseen],
+        counts=Counter(case.standing for case in cases),
+        standings=STANDINGS,
+        unread=[case for case in cases if case.standing == "unread"],
+        partly_read=[case for case in cases if case.gaps and case.standing != "unread"],
+        replaced=[case for case in cases if case.replaced],
+        groups=report.groups,
+        shared=flagged,
+        carded={each.group.id for each in flagged[:_LONGEST_LIST]},
+        set_aside=[each for each in shared if each.is_set_aside],
+        contents=report.contents,
+        basis=Basis.of(report),
+        longest_list=_LONGEST_LIST,
+        is_live=is_live,
+    )
+
+
+def _shared(report: Report, group: Group) -> Shared:
+    members = report.members(group)
+    decisions = {
+        decision.id: decision
+        for case in members
+        for finding in case.result.dismissed
+        if finding.group == group.id
+        for decision in case.decisions[finding.id]
+        if decision.action == "assignment"
+    }
+    is_still_open = any(each.group == group.id for c in members for each in c.result.findings)
+    return Shared(group, members, [] if is_still_open else list(decisions.values()))
