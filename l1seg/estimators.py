@@ -1,7 +1,11 @@
-"""scikit-learn estimators over raw texts. `groups` are the writers, for cross-fitting."""
+"""scikit-learn estimators over raw texts.
+
+`groups` are the texts' writers, or two columns with their writers and prompts. Cross-fitting keeps
+both out of the models that score a text. With metadata routing on, a pipeline passes them on.
+"""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,13 +15,14 @@ from sklearn.utils.validation import check_is_fitted
 from l1seg.arrays import Array, row_means
 from l1seg.errors import InputError
 from l1seg.evidence.families import Family, families_for
-from l1seg.evidence.identifier import fit_identifier
 from l1seg.evidence.passages import Passages
 from l1seg.evidence.poster import PosterSystem, statistics, train_family
 from l1seg.io.batches import batched, read_documents
 from l1seg.io.document import Document
+from l1seg.model.catalogue import Catalogue
+from l1seg.model.parameters import TrainingParameters
+from l1seg.model.training import train_identifier
 from l1seg.options import SmoothingMethod
-from l1seg.text.english import mask_content
 from l1seg.text.settings import TagSettings
 from l1seg.text.tagger import tag_documents
 from l1seg.text.texts import Texts
@@ -35,14 +40,23 @@ def _tagged(X: Iterable[str]) -> Texts:
 
 
 class _Supervised(BaseEstimator):
-    def _passages(self, texts: Texts, y: Any, groups: Any) -> Passages:
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    def _catalogue(self, texts: Texts, y: Any, groups: Any) -> Catalogue:
         self.classes_, classes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2 or len(classes) != len(texts):
             raise InputError("y must have a label for each text, and at least two L1s.")
-        writers = (
-            np.arange(len(texts)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        )
-        return Passages.of(texts, classes, writers)
+        given = np.asarray(range(len(texts)) if groups is None else groups).astype(str)
+        if given.shape not in ((len(texts),), (len(texts), 1), (len(texts), 2)):
+            raise InputError("groups must give each text's writer, or its writer and its prompt.")
+        columns = [np.unique(c, return_inverse=True)[1] for c in given.reshape(len(texts), -1).T]
+        writers, prompts = [*columns, np.zeros(len(texts), int)][:2]
+        labels = list(map(str, self.classes_))
+        return Catalogue(labels, classes, writers, prompts, {}, texts.sentence_counts)
+
+    def _passages(self, texts: Texts, y: Any, groups: Any) -> Passages:
+        catalogue = self._catalogue(texts, y, groups)
+        return Passages.of(texts, catalogue.classes, catalogue.authors, catalogue.prompts)
 
 
 class _Classifier(ClassifierMixin, _Supervised):
@@ -57,17 +71,17 @@ class L1Classifier(_Classifier):
     def __init__(self, mask_content: bool = False) -> None:
         self.mask_content = mask_content
 
-    def _texts(self, X: Iterable[str]) -> Texts:
-        return mask_content(_tagged(X)) if self.mask_content else _tagged(X)
-
     def fit(self, X: Iterable[str], y: Any, groups: Any = None) -> Self:
-        self.identifier_ = fit_identifier(self._passages(self._texts(X), y, groups))
+        """Fit the n-grams to all texts, and calibrate them on folds of `groups`."""
+        texts, parameters = _tagged(X), TrainingParameters(mask_content=self.mask_content)
+        catalogue = self._catalogue(texts, y, groups)
+        self.identifier_ = train_identifier(catalogue, texts.take, parameters=parameters)
         return self
 
     def predict_proba(self, X: Iterable[str]) -> Array:
         """Shape (texts, L1s)."""
         check_is_fitted(self)
-        return self.identifier_.probabilities(self._texts(X))
+        return self.identifier_.identify(_tagged(X)).probabilities
 
 
 class _OverLanguageModels(_Supervised):

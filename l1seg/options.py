@@ -5,7 +5,6 @@ from typing import Literal
 SentenceMode = Literal["auto", "lines"]
 TokenMode = Literal["auto", "raw"]
 Tagset = Literal["penn", "claws2"]
-Method = Literal["auto", "topicseg", "l1seg", "comp", "asymp"]
 Unit = Literal["sentence", "clause"]
 Overlap = Literal["keep", "resolve"]
 Classifier = Literal["ngrams", "cross-entropy"]

@@ -7,22 +7,24 @@ import gzip
 import re
 import sys
 import zlib
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from l1seg.arrays import bounds_of, row_of, take_rows
+from l1seg.evidence.linear import NgramEvidence
 from l1seg.evidence.passages import passage_bounds
+from l1seg.evidence.ridge import NgramParameters
 from l1seg.io.folder import Folder
 from l1seg.io.reading import Reader
 from l1seg.model import storage
 from l1seg.model.catalogue import Catalogue
-from l1seg.model.training import passages_of, train
+from l1seg.model.parameters import TrainingParameters
+from l1seg.model.training import train
 from l1seg.pipelines.documents import tagged
 from l1seg.pipelines.runner import Runner
-from l1seg.segmenters.auto import Caution
+from l1seg.segmenters.hypotheses import DecodingParameters
 from l1seg.text.settings import TagSettings
 from l1seg.text.texts import Texts
 
@@ -58,14 +60,6 @@ def inputs(data, corpus):
     return [{"text": " ".join(found[at : at + 20])} for at in range(0, len(found), 20)]
 
 
-def wary(model):
-    """Most learners write more fluently than ELLIPSE's pupils, so lean towards "learner"."""
-    spans = model.identifier.span_calibration
-    spans = spans._replace(drift=spans.drift + np.array([0.7, -0.7]))
-    identifier = replace(model.identifier, span_calibration=spans)
-    return replace(model, identifier=identifier, caution=Caution(-0.8, 1.0), calibrated=False)
-
-
 def main(data):
     rng, tables, budgets = np.random.default_rng(0), [], []
     with Runner(workers=2) as runner:
@@ -99,17 +93,18 @@ def main(data):
                 described["author"].append(f"{corpus} {row['author'] or row['id']}")
         texts = texts.compose(*take_rows(bounds, np.array(chosen)))
         catalogue = Catalogue.of(described, texts.sentence_counts)
-        model = train(
-            catalogue,
-            passages_of(catalogue, texts),
-            runner,
+        # Most learners write more fluently than ELLIPSE's pupils, so lean towards "learner".
+        parameters = TrainingParameters(
             ranked=False,
-            most_per_view=NGRAMS_PER_VIEW,
-            piece_tokens=PIECE_TOKENS,
+            label_log_odds={"learner": 1.4},
+            decoding=DecodingParameters(-0.8, 1.0),
+            claim_calibration=False,
         )
+        evidence = NgramEvidence(NgramParameters(NGRAMS_PER_VIEW, PIECE_TOKENS))
+        model = train(catalogue, texts.take, parameters=parameters, evidence=evidence)
     folder = Folder(storage.BUILT_IN)
     storage.claim(folder)
-    storage.save(wary(model), folder)
+    storage.save(model, folder)
 
 
 if __name__ == "__main__":

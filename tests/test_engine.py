@@ -17,9 +17,9 @@ from l1seg.evaluation.metrics import calibration_error, window_errors, window_si
 from l1seg.evidence.discriminative import TagGrams
 from l1seg.segmenters import paper
 from l1seg.segmenters.items import discriminative, stems
-from l1seg.segmenters.posteriors import Lattice, Machine
 from l1seg.segmenters.priors import Priors
 from l1seg.segmenters.scores import Bags, Dirichlet
+from l1seg.segmenters.semicrf import SemiCrf, Transitions
 from tests.helpers import REFERENCE, json_lines, texts_of
 
 GROUPS = np.array([0, 1, 0, 1, 1, 0], np.int8)
@@ -129,7 +129,9 @@ def test_posteriors_are_sums_over_all_paths(seed):
     table, moves = rng.normal(size=(size, longest, 2)), rng.normal(size=(2, 2))
     sources, targets = np.array(list(product(range(2), repeat=2))).T
     initial, final = rng.normal(size=(2, 2))
-    lattice = Lattice(table, Machine(np.arange(2), initial, final, sources, targets, moves.ravel()))
+    lattice = SemiCrf(
+        table, Transitions(np.arange(2), initial, final, sources, targets, moves.ravel())
+    )
     weights, labelled, used = [], [], []
     for cuts in (c for count in range(size) for c in combinations(range(1, size), count)):
         lengths = np.diff([0, *cuts, size])

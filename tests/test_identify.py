@@ -69,13 +69,13 @@ def test_short_and_foreign_texts_are_not_judged(model_folder):
 
 
 def test_a_span_scores_as_the_same_text_alone(model_folder):
-    linear, texts = storage.load(model_folder).identifier.linear, texts_of(UNSEEN[0]["text"])
-    spans = linear.span_scores(Features(texts), longest=5)
+    linear, texts = storage.load(model_folder).identifier.evidence, texts_of(UNSEEN[0]["text"])
+    spans = linear.score_spans(texts, longest=5)
     for last, back in ((0, 0), (4, 4), (7, 2), (7, 4)):
         alone = texts.compose(np.arange(last - back, last + 1), np.array([0, back + 1]))
         expected = linear.intercept.copy()
         for name, view in linear.views.items():
-            held = np.isin(view.vocabulary.hashes, Features(alone).hashes(name)[0])
+            held = np.isin(view.vocabulary.hashes, Features(alone).hashes(name))
             expected += view.weights[held].sum(axis=0) / np.linalg.norm(view.scales[held])
         assert spans[last, back] == pytest.approx(expected, abs=1e-4)
 

@@ -8,6 +8,7 @@ from l1seg.arrays import bounds_of, encode
 from l1seg.errors import InputError
 from l1seg.evidence import scoring
 from l1seg.evidence.cross_entropy import Counts
+from l1seg.evidence.crossfit import partition
 from l1seg.evidence.families import Family, families_for
 from l1seg.evidence.ngrams import NgramIndex, spell
 from l1seg.evidence.poster import cross_fit
@@ -78,7 +79,7 @@ def test_pruned_models_score_as_whole_ones(labelled, family):
 def test_cross_fitting_never_scores_a_text_with_a_model_that_saw_it(labelled):
     family, rows = Family("T", 3), np.arange(len(labelled[1]))
     counts, folds = Counts(*labelled, family), rows // 3 % 4
-    fitted = cross_fit(counts, [family], rows, folds)[0]
+    fitted = cross_fit(counts, [family], rows, partition(folds))[0]
     unseen = counts.train(family, rows[folds != 2]).features(labelled[0].take(rows[folds == 2]))
     assert fitted[folds == 2] == pytest.approx(unseen, abs=1e-5)
 

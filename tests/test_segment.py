@@ -7,7 +7,9 @@ import pytest
 import spacy
 
 import l1seg
-from l1seg.segmenters import auto, cohesion
+from l1seg.segmenters import bands, cohesion
+from l1seg.segmenters.decoding import decode
+from l1seg.segmenters.hypotheses import DecodingParameters
 from recipes.example import CLASS, READING, essay
 from tests.helpers import texts_of, write_files
 
@@ -117,7 +119,7 @@ def test_span_similarities_equal_the_naive_ones():
         ]
     )
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    table = cohesion._pair_mean(cohesion._cosines(texts, texts.tokens, weights[texts.tokens]))
+    table = bands.pair_mean(cohesion._cosines(texts, texts.tokens, weights[texts.tokens]))
     for last, back in ((5, 1), (20, 7), (35, 35)):
         span = vectors[last - back : last + 1]
         assert table[last, back] == pytest.approx(np.triu(span @ span.T, 1).sum() / back)
@@ -126,15 +128,15 @@ def test_span_similarities_equal_the_naive_ones():
 def test_cohesion_alone_never_keeps_a_boundary():
     table = np.full((20, 10, 2), -30.0)
     table[[9, 19], 9] = [1, 0]  # two unmistakable writers, both leaning to one L1
-    assert auto.segment(table, auto.Caution()).boundaries.tolist() == []
+    assert decode(table, DecodingParameters()).boundaries.tolist() == []
     table[19, 9], table[9, 9] = [0, 6], [6, 0]
-    assert auto.segment(table, auto.Caution()).boundaries.tolist() == [10]
+    assert decode(table, DecodingParameters()).boundaries.tolist() == [10]
 
 
 def test_a_certain_change_with_no_likely_place_is_kept():
     table = np.zeros((400, 1, 2))
     table[:100, 0, 0] = table[300:, 0, 1] = 0.5
-    (boundary,) = auto.segment(table, auto.Caution()).boundaries
+    (boundary,) = decode(table, DecodingParameters()).boundaries
     assert 150 < boundary < 250
 
 

@@ -1,25 +1,20 @@
 """`l1seg identify`"""
 
 from collections.abc import Callable
-from typing import Any, Unpack
+from typing import Any
 
-from pydantic import InstanceOf
+from pydantic import InstanceOf, PositiveInt
 
-from l1seg.api.common import (
-    Common,
-    Location,
-    collected,
-    command,
-    reader_for,
-    runner_for,
-    settings_for,
-)
-from l1seg.io.reading import Inputs
+from l1seg.api.common import ColumnNames, Location, Scheduler, collected, command
+from l1seg.io.reading import Inputs, Reader
 from l1seg.model import storage
 from l1seg.model.identifying import Identifying
 from l1seg.model.model import Model
 from l1seg.model.results import Identification
+from l1seg.options import SentenceMode, TokenMode
+from l1seg.pipelines.cluster import Cluster
 from l1seg.pipelines.documents import judge, prepare
+from l1seg.text.settings import TagSettings
 
 
 @command
@@ -29,15 +24,43 @@ def identify(
     *,
     explain: bool = False,
     on_result: Callable[[Identification], Any] | None = None,
-    **common: Unpack[Common],
+    column: ColumnNames | None = None,
+    encoding: str | None = None,
+    sentences: SentenceMode = "auto",
+    tokens: TokenMode = "auto",
+    spacy_model: str | None = None,
+    workers: PositiveInt | None = None,
+    scheduler: Scheduler = None,
+    dashboard: bool = False,
 ) -> list[Identification]:
-    """The writer's L1, for each text. `explain` adds the n-grams and each sentence's own odds.
+    """Say which L1 each text's writer most likely has.
 
-    `on_result` is given each result in turn, and then none is kept.
+    Parameters
+    ----------
+    inputs
+        Paths, URLs, texts, records or a DataFrame.
+    model
+        A folder made by `train`, or the model that it returned.
+    explain
+        Add the patterns that spoke for the label, and each sentence's own probabilities.
+    on_result
+        It is given each result in turn, and then none is kept.
+    {shared}
+
+    Returns
+    -------
+    list of Identification
+        One for each text, in order. Where `label` is None, `reason` says why: the text was not
+        judged, or is unlike those that the model was trained on.
+
+    Examples
+    --------
+    >>> for result in l1seg.identify("new-essays/", "model"):
+    ...     print(result.id, result.label or result.reason)
     """
     identifying = Identifying(storage.load(model), explain)
-    reader = reader_for(inputs, common)
-    with runner_for(common) as runner:
-        prepare(runner, reader, effort=2.5)
-        results = judge(runner, reader, settings_for(common), identifying, "Identifying")
-        return collected(results, on_result)
+    reader = Reader(inputs, column, encoding)
+    settings = TagSettings(sentences, tokens, spacy_model)
+    with Cluster(workers, scheduler, dashboard) as cluster:
+        prepare(cluster, reader, effort=2.5)
+        return collected(judge(cluster, reader, settings, identifying, "Identifying"), on_result)

@@ -2,29 +2,27 @@
 
 import logging
 from dataclasses import replace
-from typing import Annotated, Unpack
+from typing import Annotated
 
-from l1seg.api.common import (
-    Commas,
-    Common,
-    Location,
-    command,
-    output_folder,
-    reader_for,
-    runner_for,
-    settings_for,
-)
+from pydantic import InstanceOf, PositiveInt
+
+from l1seg.api.common import ColumnNames, Commas, Location, Scheduler, command, output_folder
 from l1seg.errors import InputError
+from l1seg.evidence.base import Evidence
 from l1seg.evidence.families import families_for
 from l1seg.evidence.poster import PosterSystem
-from l1seg.io.reading import Inputs
-from l1seg.model import storage, training
+from l1seg.io.lock import locked
+from l1seg.io.reading import Inputs, Reader
+from l1seg.model import storage
 from l1seg.model.model import Model
-from l1seg.options import Classifier, SmoothingMethod
-from l1seg.parallel import Later
+from l1seg.model.parameters import TrainingParameters
+from l1seg.model.training import Training
+from l1seg.options import Classifier, SentenceMode, SmoothingMethod, TokenMode
+from l1seg.pipelines import partitions
+from l1seg.pipelines.cluster import Cluster
 from l1seg.pipelines.documents import prepare
-from l1seg.pipelines.loading import load
-from l1seg.text import english
+from l1seg.pipelines.tasks import task
+from l1seg.text.settings import TagSettings
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +33,7 @@ def train(
     out: Location,
     *,
     mask_content: bool = False,
+    evidence: str | InstanceOf[Evidence] = "ngrams",
     classifier: Classifier = "ngrams",
     families: Annotated[list[str] | None, Commas] = None,
     order: int | None = None,
@@ -42,29 +41,65 @@ def train(
     interpolate: bool | None = None,
     lowercase: bool = False,
     context: bool = False,
-    **common: Unpack[Common],
+    column: ColumnNames | None = None,
+    encoding: str | None = None,
+    sentences: SentenceMode = "auto",
+    tokens: TokenMode = "auto",
+    spacy_model: str | None = None,
+    workers: PositiveInt | None = None,
+    scheduler: Scheduler = None,
+    dashboard: bool = False,
 ) -> Model:
     """Learn the L1s of labelled texts, for `identify` and every method of `segment`.
 
-    `classifier="cross-entropy"` makes `identify` use the poster's system. The options after it
-    set up that system's language models; `context` adds prompt and proficiency.
+    Parameters
+    ----------
+    inputs
+        Paths, URLs, records or a DataFrame. Each text needs an `l1`, and should have an `author`
+        and a `prompt`.
+    out
+        The folder to write. A model that is already there is replaced.
+    mask_content
+        Learn from function words, punctuation and tags alone.
+    evidence
+        What scores text for each L1: a registered name, or an unfitted `Evidence` of your own.
+    classifier
+        With "cross-entropy", `identify` uses the poster's system in place of the evidence.
+    families, order, smoothing, interpolate, lowercase
+        That system's language models. The default is "C,T,S4,P", of order 6 for characters and 3
+        for the rest.
+    context
+        Give that system each text's prompt and proficiency too.
+    {shared}
+
+    Returns
+    -------
+    Model
+        If it is not `calibrated`, its `notices` say why.
+
+    Examples
+    --------
+    >>> model = l1seg.train("essays.csv", "model")
+    >>> model.labels
+    ['Chinese', 'Korean', 'Spanish']
     """
     chosen = families_for(families, order, smoothing, interpolate, lowercase)
     if classifier == "ngrams" and (context or chosen != families_for()):
         raise InputError("Language-model options need --classifier cross-entropy; add it.")
-    reader, settings = reader_for(inputs, common), settings_for(common)
+    unfitted, parameters = Evidence.named(evidence), TrainingParameters(mask_content=mask_content)
+    reader = Reader(inputs, column, encoding)
     folder = output_folder(out, reader)
-    storage.claim(folder)
-    with runner_for(common) as runner:
-        prepare(runner, reader, effort=20)
-        catalogue, texts, _, unread = load(runner, reader, settings)
-        texts = Later(english.mask_content, texts) if mask_content else texts
-        passages = Later(training.passages_of, catalogue, texts)
-        model = replace(training.train(catalogue, passages, runner), masked=mask_content)
+    with locked(folder), Cluster(workers, scheduler, dashboard) as cluster:
+        storage.claim(folder)
+        prepare(cluster, reader, effort=10)
+        corpus = partitions.load(cluster, reader, TagSettings(sentences, tokens, spacy_model))
+        training, poster = Training(corpus.catalogue, corpus.take, task, parameters, unfitted), None
         if classifier == "cross-entropy":
-            described = catalogue.described if context else None
-            model = replace(model, poster=PosterSystem.fit(passages, chosen, described, runner))
-    if not model.calibrated:
-        log.warning("An L1 has under three writers, so confidences are marked as uncalibrated.")
-    storage.save(model, folder, unread)
+            described = corpus.catalogue.described if context else None
+            poster = PosterSystem.fit(training.passages(), chosen, described, task)
+        model, poster = cluster.compute([training.model, poster], "Training")
+        model = replace(model, poster=poster)
+        storage.save(model, folder, corpus.unread)
+    for notice in model.notices:
+        log.warning("%s", notice.message)
     return model

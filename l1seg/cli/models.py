@@ -15,6 +15,9 @@ def train(
     mask_content: Annotated[
         bool, option("Learn from grammar and function words alone.", "--mask-content")
     ] = False,
+    evidence: Annotated[
+        str, option("ngrams, or a kind that an installed package adds.", metavar="NAME")
+    ] = "ngrams",
     classifier: Annotated[
         choices.Classifier, option("What identify uses; cross-entropy is the poster's.")
     ] = "ngrams",
@@ -52,7 +55,9 @@ def segment(
     segments: Annotated[int | None, option("Fix the number of segments.", metavar="K")] = None,
     labels: Annotated[str | None, option("Choose among these only.", metavar="A,B")] = None,
     html: Annotated[str | None, option("Write the coloured text here.", metavar="FILE")] = None,
-    method: Annotated[choices.Method, option("All but auto are the paper's.")] = "auto",
+    method: Annotated[
+        str, option("auto, or the paper's topicseg, l1seg, comp or asymp.", metavar="NAME")
+    ] = "auto",
     unit: Annotated[choices.Unit, option("clause: also cut inside sentences.")] = "sentence",
     explain: Explain = False,
     prior: Annotated[

@@ -1,1 +1,1 @@
-"""Native language identification: language models, features and classifiers."""
+"""Evidence of L1: its interface, n-grams, language models, calibration and familiarity."""

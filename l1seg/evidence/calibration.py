@@ -36,9 +36,14 @@ class Calibration(NamedTuple):
         return log_softmax(trust[..., None] * (self.scale * scores + self.drift) + self.bias)
 
     def tempered(self, trust: float) -> "Calibration":
+        """The same with all logits multiplied by `trust`."""
         return self._replace(
             scale=self.scale * trust, drift=self.drift * trust, bias=self.bias * trust
         )
+
+    def leaning(self, log_odds: Array) -> "Calibration":
+        """The same with these log odds, shape (labels,), added for each 100 tokens."""
+        return self._replace(drift=self.drift + log_odds - log_odds.mean())
 
     @classmethod
     def fit(cls, scores: Array, tokens: Array, classes: Array) -> "Calibration":

@@ -1,14 +1,14 @@
 """Sparse n-gram features, hashed so that a model holds no text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from l1seg.arrays import Array, bounds_of, hash_strings, mix
 from l1seg.compiled import compiled
-from l1seg.evidence.vocabulary import Vocabulary
+from l1seg.evidence.base import PartKind
 from l1seg.text.english import is_grammar
 from l1seg.text.tagsets import tags_in
 from l1seg.text.texts import Texts
@@ -34,8 +34,30 @@ VIEWS: dict[str, list[Template]] = {
     "fine tags": _grams("claws2", 1, 2, 3),
     LETTERS: [],  # 1 to 5 letters within a word
 }
-_EDGE = "¶"
 _LONGEST_LETTERS = 5
+
+
+def _grammar(texts: Texts) -> tuple[list[str], Array]:
+    """Function words and punctuation as they are, and every other word as its tag."""
+    as_tags = texts.tags.astype(np.int32) + len(texts.words)
+    return [*texts.lowered, *texts.tag_names], np.where(is_grammar(texts), texts.tokens, as_tags)
+
+
+_STREAMS: dict[str, Callable[[Texts], tuple[list[str], Array]]] = {
+    "word": lambda texts: (texts.lowered, texts.tokens),
+    "cased": lambda texts: (texts.words, texts.tokens),
+    "grammar": _grammar,
+    "penn": lambda texts: tags_in(texts, "penn"),
+    "claws2": lambda texts: tags_in(texts, "claws2"),
+}
+
+
+class Stream(NamedTuple):
+    """The tokens seen in one way, such as by their tags."""
+
+    names: list[str]
+    ids: Array  # (tokens,) int32 into `names`
+    hashes: Array  # (names,)
 
 
 class Features:
@@ -43,60 +65,74 @@ class Features:
 
     def __init__(self, texts: Texts) -> None:
         self.texts = texts
-        grammar = np.where(
-            is_grammar(texts),
-            texts.tokens,
-            texts.tags.astype(np.int32) + len(texts.words),
-        )
-        lower = texts.lowered
-        streams = {
-            "word": (lower, texts.tokens),
-            "cased": (texts.words, texts.tokens),
-            "grammar": ([*lower, *texts.tag_names], grammar),
-            "penn": tags_in(texts, "penn"),
-            "claws2": tags_in(texts, "claws2"),
-        }
-        self._streams = {
-            name: (names, ids.astype(np.int32, copy=False))
-            for name, (names, ids) in streams.items()
-        }
-        self._hashes = {name: hash_strings(names) for name, (names, _) in streams.items()}
+        self._streams: dict[str, Stream] = {}
 
-    def hashes(self, view: str) -> tuple[Array, Array]:
-        """A view's n-grams, with bounds by token (or by distinct word, for letters)."""
+    def hashes(self, view: str) -> Array:
+        """The hashes of a view's n-grams, token by token (for letters, by distinct word)."""
         if view == LETTERS:
-            return self._letters
-        hashes = np.column_stack([self._hash(template) for template in VIEWS[view]])
-        return hashes.ravel(), np.arange(len(hashes) + 1) * hashes.shape[1]
+            return self._letters[0]
+        hashes = np.empty((len(self.texts.tokens), len(VIEWS[view])), np.uint64)
+        for column, template in zip(hashes.T, VIEWS[view], strict=True):
+            column[:] = self._hash(template)
+        return hashes.ravel()
 
-    def presence(self, view: str, vocabulary: Vocabulary, bounds: Array) -> tuple[Array, Array]:
-        """The distinct n-grams of `vocabulary` in each stretch of tokens, and their bounds."""
-        hashes, hash_bounds = self.hashes(view)
-        owners = self.texts.tokens if view == LETTERS else np.arange(bounds[-1], dtype=np.int32)
-        return _distinct(vocabulary.find(hashes), hash_bounds, owners, bounds, len(vocabulary))
+    def presence(self, view: str, grams: Array, width: int, bounds: Array) -> tuple[Array, Array]:
+        """The distinct n-grams in each stretch of tokens between `bounds`, as a ragged array.
 
-    def spell(self, template: Template, token: int) -> str:
-        """The n-gram at `token`, for people to read."""
-        places = dict.fromkeys(range(template[0][1], template[-1][1] + 1), "…")
+        `grams` gives each of `hashes(view)` a number below `width`, or -1 to pass it over.
+        """
+        if view == LETTERS:
+            return _distinct(grams, self._letters[1], self.texts.tokens, bounds, width)
+        tokens, templates = len(self.texts.tokens), len(VIEWS[view])
+        gram_bounds = np.arange(0, (tokens + 1) * templates, templates)
+        return _distinct(grams, gram_bounds, np.arange(tokens, dtype=np.int32), bounds, width)
+
+    def parts(self, template: Template, token: int) -> list[tuple[PartKind, str]]:
+        """What each place of the n-gram at `token` holds."""
+        places: dict[int, tuple[PartKind, str]] = dict.fromkeys(
+            range(template[0][1], template[-1][1] + 1), ("any", "…")
+        )
         bounds = self.texts.sentence_bounds
         sentence = bounds.searchsorted(token, side="right")
         for stream, offset in template:
-            names, ids = self._streams[stream]
-            at = token + offset
-            inside = bounds[sentence - 1] <= at < bounds[sentence]
-            places[offset] = names[ids[at]] if inside else _EDGE
-        return " ".join(places.values())
+            inside = bounds[sentence - 1] <= token + offset < bounds[sentence]
+            places[offset] = self._part(stream, token + offset) if inside else ("edge", "¶")
+        return list(places.values())
 
-    def columns(self, view: str, vocabulary: Vocabulary) -> Iterator[tuple[Template, Array]]:
-        """Each template, with the index in `vocabulary` of its n-gram at each token, or -1."""
-        found = vocabulary.find(self.hashes(view)[0]).reshape(-1, len(VIEWS[view]))
-        return zip(VIEWS[view], found.T, strict=True)
+    def spell(self, template: Template, token: int) -> str:
+        """The n-gram at `token`, for people to read."""
+        return " ".join(value for _, value in self.parts(template, token))
+
+    def spans(self, template: Template, tokens: Array) -> list[tuple[int, int]]:
+        """The characters that the n-gram at each of `tokens` covers."""
+        bounds = self.texts.sentence_bounds
+        sentences = bounds.searchsorted(tokens, side="right")
+        firsts = np.maximum(tokens + template[0][1], bounds[sentences - 1])
+        lasts = np.minimum(tokens + template[-1][1], bounds[sentences] - 1)
+        starts, ends = self.texts.starts[firsts].tolist(), self.texts.ends[lasts].tolist()
+        return list(zip(starts, ends, strict=True))
+
+    def _part(self, stream: str, token: int) -> tuple[PartKind, str]:
+        texts, (names, ids, _) = self.texts, self._stream(stream)
+        if stream in ("penn", "claws2"):
+            return cast(PartKind, stream), names[ids[token]]
+        tag = texts.tag_names[texts.tags[token]]
+        is_masked = texts.words[texts.tokens[token]] == tag and tag[:1].isalpha()
+        if is_masked or ids[token] >= len(texts.words):
+            return "penn", tag
+        return "word", names[ids[token]]
+
+    def _stream(self, name: str) -> Stream:
+        if name not in self._streams:
+            names, ids = _STREAMS[name](self.texts)
+            self._streams[name] = Stream(names, np.asarray(ids, np.int32), hash_strings(names))
+        return self._streams[name]
 
     def _hash(self, template: Template) -> Array:
         hashes = np.full(len(self.texts.tokens), hash_strings([repr(template)])[0])
-        for stream, offset in template:
-            ids = self._streams[stream][1]
-            _mix_neighbours(hashes, self._hashes[stream], ids, self.texts.sentence_bounds, offset)
+        for name, offset in template:
+            stream = self._stream(name)
+            _mix_neighbours(hashes, stream.hashes, stream.ids, self.texts.sentence_bounds, offset)
         return hashes
 
     @cached_property
@@ -123,6 +159,7 @@ def _mix_neighbours(hashes: Array, values: Array, ids: Array, bounds: Array, off
 
 @compiled
 def _letter_grams(letters: Array, bounds: Array) -> tuple[Array, Array]:
+    """Hash every run of up to five letters in each word, giving a ragged array by word."""
     grams, gram_bounds = np.empty(len(letters) * _LONGEST_LETTERS, np.uint64), np.zeros_like(bounds)
     count = 0
     for word in range(len(bounds) - 1):

@@ -1,25 +1,190 @@
-"""The n-gram classifier: scores for any stretch of text, from which n-grams it holds."""
+"""The default evidence: a linear model of which n-grams a stretch of text holds."""
 
-import hashlib
-import itertools
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import asdict, replace
+from itertools import pairwise
+from typing import Any, Self
 
 import numpy as np
 
-from l1seg.arrays import Array
+from l1seg.arrays import Array, row_of
 from l1seg.compiled import compiled
-from l1seg.evidence.features import LETTERS, Features
+from l1seg.evidence.base import Evidence, Examples, Pattern
+from l1seg.evidence.counting import NgramCounts
+from l1seg.evidence.features import LETTERS, VIEWS, Features, Template
+from l1seg.evidence.passages import passage_bounds
+from l1seg.evidence.ridge import NgramParameters, Solution, View, sweep
 from l1seg.evidence.vocabulary import Vocabulary
+from l1seg.parallel import Task, at_once
+from l1seg.text.texts import Texts
+
+_FEWEST_WRITERS = 2  # so that a model holds nothing that only one person wrote
+_CANDIDATES = 3  # times the n-grams to be kept are counted on, from one block to the next
 
 
-class View(NamedTuple):
-    """The trained weights of one view."""
+class NgramEvidence(Evidence):
+    """Ridge regression on hashed n-grams of words, letters and tags, in the ten `VIEWS`."""
 
-    vocabulary: Vocabulary
-    scales: Array  # (n-grams,)
-    weights: Array  # (n-grams, L1s)
+    name = "ngrams"
+
+    def __init__(self, parameters: NgramParameters | None = None) -> None:
+        self.parameters = parameters or NgramParameters()
+        self.views: dict[str, View] = {}
+        self.intercept: Array = np.zeros(0)
+
+    def fit(self, texts: Texts, classes: Array, writers: Array) -> None:
+        rows = np.argsort(writers, kind="stable")
+        block = Examples(texts.take(rows), classes[rows], writers[rows])
+        fitted = self.fit_blocks(at_once, [block], classes.max() + 1)
+        self.views, self.intercept = fitted.views, fitted.intercept
+
+    def fit_blocks(self, task: Task, blocks: list[Any], labels: int) -> Any:
+        """Count each view's n-grams through the blocks, and then sweep over them a few times.
+
+        Every task holds one block and something of the model's size, whatever the corpus's.
+        """
+        parameters, views = self.parameters, []
+        blocks = [task("cut-pieces", _pieces, block, parameters.piece_tokens) for block in blocks]
+        sizes = [task("count-labels", _label_sizes, block, labels) for block in blocks]
+        label_sizes = task("count-labels", sum, sizes)
+        for name in VIEWS:
+            counts = None
+            for block in blocks[:-1]:
+                counts = task("count-ngrams", _count, counts, name, block, labels, parameters)
+            views.append(
+                task("choose-ngrams", _choose, counts, name, blocks[-1], labels, parameters)
+            )
+        solution = task("start-ridge", _unsolved, views, labels)
+        rounds = parameters.rounds if len(blocks) > 1 else 1
+        epochs = parameters.epochs // rounds
+        for number, block in list(enumerate(blocks)) * rounds:
+            solution = task(
+                "fit-ridge", sweep, solution, block, number, label_sizes, parameters, epochs
+            )
+        return task("finish-ridge", _fitted, solution, parameters)
+
+    def score(self, texts: Texts) -> Array:
+        return self._scores(texts, texts.token_bounds, np.ones(len(texts), np.int64), 1)[:, 0]
+
+    def score_spans(self, texts: Texts, longest: int) -> Array:
+        """Score each span exactly as `score` would if it were a text of its own."""
+        reach = np.minimum(texts.sentence_places + 1, longest)
+        return self._scores(texts, texts.sentence_bounds, reach, longest)
+
+    def _scores(self, texts: Texts, bounds: Array, reach: Array, longest: int) -> Array:
+        features = Features(texts)
+        scores = np.tile(self.intercept.astype(np.float32), (len(reach), longest, 1))
+        for name, (vocabulary, scales, weights) in self.views.items():
+            found = vocabulary.find(features.hashes(name))
+            grams, rows = features.presence(name, found, len(vocabulary), bounds)
+            _add_span_scores(grams, rows, reach, scales, weights, scores)
+        return scores
+
+    def explain(self, texts: Texts, classes: Array, most: int) -> list[list[Pattern]]:
+        """The heaviest n-grams, of which no two are centred on one token."""
+        features, wanted = Features(texts), classes[row_of(texts.token_bounds)]
+        templates: list[tuple[str, Template, Array]] = []
+        top, top_template = np.zeros(len(wanted), np.float32), np.zeros(len(wanted), int)
+        for name, view in self.views.items():
+            if name == LETTERS or not len(view.vocabulary):
+                continue
+            found = view.vocabulary.find(features.hashes(name)).reshape(len(wanted), -1)
+            for template, grams in zip(VIEWS[name], found.T, strict=True):
+                weights = np.where(grams >= 0, view.weights[grams, wanted], 0)
+                top_template[weights > top] = len(templates)
+                np.maximum(top, weights, out=top)
+                templates.append((name, template, grams))
+
+        explained = []
+        for start, end in pairwise(texts.token_bounds):
+            patterns: dict[str, Pattern] = {}
+            for token in (start + np.argsort(-top[start:end], kind="stable")).tolist():
+                if len(patterns) == most or top[token] <= 0:
+                    break
+                name, template, grams = templates[top_template[token]]
+                parts = features.parts(template, token)
+                if (ngram := " ".join(value for _, value in parts)) not in patterns:
+                    tokens = start + np.flatnonzero(grams[start:end] == grams[token])
+                    weight, spans = round(float(top[token]), 4), features.spans(template, tokens)
+                    patterns[ngram] = Pattern(ngram, name, parts, weight, spans)
+            explained.append(list(patterns.values()))
+        return explained
+
+    def save(self) -> dict[str, Any]:
+        views = {
+            name: {
+                "hashes": view.vocabulary.hashes,
+                "scales": view.scales.astype(np.float16),
+                "weights": view.weights.astype(np.float16),
+            }
+            for name, view in self.views.items()
+        }
+        parameters = asdict(self.parameters)
+        return {"parameters": parameters, "intercept": self.intercept.tolist(), "views": views}
+
+    @classmethod
+    def load(cls, state: dict[str, Any]) -> Self:
+        evidence = cls(NgramParameters(**state["parameters"]))
+        evidence.intercept = np.array(state["intercept"], float).ravel()
+        for name, arrays in state["views"].items():
+            hashes = np.asarray(arrays["hashes"], np.uint64).ravel()
+            scales, weights = (np.asarray(arrays[key], np.float32) for key in ("scales", "weights"))
+            # Compiled loops trust the shapes, so someone else's model must be checked first.
+            expected = (len(hashes),), (len(hashes), len(evidence.intercept))
+            if name not in VIEWS or (scales.shape, weights.shape) != expected:
+                raise ValueError("its weights do not fit its labels")
+            evidence.views[name] = View(Vocabulary(hashes), scales, weights)
+        return evidence
+
+
+def _pieces(block: Examples, tokens: int) -> Examples:
+    bounds = passage_bounds(block.texts, tokens)
+    owners = row_of(block.texts.text_bounds)[bounds[:-1]]
+    # Every block is kept until the last sweep, and its offsets, which none needs, are most of it.
+    texts = replace(block.texts.regrouped(bounds), starts=np.zeros(0), ends=np.zeros(0))
+    return Examples(texts, block.classes[owners], block.writers[owners])
+
+
+def _label_sizes(pieces: Examples, labels: int) -> Array:
+    return np.bincount(pieces.classes, minlength=labels)
+
+
+def _count(
+    counts: NgramCounts | None,
+    view: str,
+    pieces: Examples,
+    labels: int,
+    parameters: NgramParameters,
+) -> NgramCounts:
+    counts = (counts or NgramCounts.empty(labels)).plus(view, pieces)
+    return counts.commonest(_CANDIDATES * parameters.most_per_view, fewest_writers=1)
+
+
+def _choose(
+    counts: NgramCounts | None,
+    view: str,
+    pieces: Examples,
+    labels: int,
+    parameters: NgramParameters,
+) -> tuple[Array, Array]:
+    """Count the last block too, and return the chosen n-grams' hashes and scales."""
+    counts = (counts or NgramCounts.empty(labels)).plus(view, pieces)
+    counts = counts.commonest(parameters.most_per_view, _FEWEST_WRITERS)
+    return counts.hashes, counts.scales(parameters.least_contrast)
+
+
+def _unsolved(chosen: list[tuple[Array, Array]], labels: int) -> Solution:
+    views = {
+        name: View(Vocabulary(hashes), scales, np.zeros((len(hashes), labels), np.float32))
+        for name, (hashes, scales) in zip(VIEWS, chosen, strict=True)
+    }
+    return Solution(views, np.zeros(labels), {})
+
+
+def _fitted(solution: Solution, parameters: NgramParameters) -> NgramEvidence:
+    evidence = NgramEvidence(parameters)
+    evidence.views, evidence.intercept = solution.views, solution.intercept
+    # Weights are stored at half precision; rounding now keeps results the same after loading.
+    return NgramEvidence.load(evidence.save())
 
 
 @compiled
@@ -51,61 +216,3 @@ def _add_span_scores(
                 inverse_norm = 1 / np.sqrt(sums[start, classes])
                 for c in range(classes):
                     out[last, back, c] += sums[start, c] * inverse_norm
-
-
-@dataclass(frozen=True)
-class LinearModel:
-    views: dict[str, View]
-    intercept: Array
-
-    @cached_property
-    def digest(self) -> bytes:
-        digest = hashlib.sha256(self.intercept.tobytes())
-        for vocabulary, scales, weights in self.views.values():
-            digest.update(vocabulary.hashes.tobytes() + scales.tobytes() + weights.tobytes())
-        return digest.digest()
-
-    def scores(self, features: Features, bounds: Array) -> Array:
-        """Raw scores, shape (stretches, L1s), of the stretches of tokens between `bounds`."""
-        return self._scores(features, bounds, np.ones(len(bounds) - 1, np.int64), 1)[:, 0]
-
-    def span_scores(self, features: Features, longest: int) -> Array:
-        """Shape (sentences, longest, L1s): `[last, d]` scores sentences `last - d` to `last`.
-
-        A span that would start before its text has only the intercept.
-        """
-        texts = features.texts
-        reach = np.minimum(texts.sentence_places + 1, longest)
-        return self._scores(features, texts.sentence_bounds, reach, longest)
-
-    def _scores(self, features: Features, bounds: Array, reach: Array, longest: int) -> Array:
-        scores = np.tile(self.intercept.astype(np.float32), (len(reach), longest, 1))
-        for name, view in self.views.items():
-            grams, rows = features.presence(name, view.vocabulary, bounds)
-            _add_span_scores(grams, rows, reach, view.scales, view.weights, scores)
-        return scores
-
-    def strongest(
-        self, features: Features, bounds: Array, classes: Array, most: int
-    ) -> list[list[str]]:
-        """For each stretch of tokens, the n-grams in it that speak most for its class."""
-        wanted = np.repeat(classes, np.diff(bounds))
-        templates, columns = [], []
-        for name, view in self.views.items():
-            if name != LETTERS and len(view.vocabulary):
-                for template, found in features.columns(name, view.vocabulary):
-                    templates.append(template)
-                    columns.append(np.where(found >= 0, view.weights[found, wanted], 0))
-        if not columns:
-            return [[] for _ in classes]
-        weights = np.column_stack(columns)
-        top, template_of = weights.max(axis=1), weights.argmax(axis=1)
-        strongest = []
-        for start, end in itertools.pairwise(bounds):
-            spelt: dict[str, None] = {}
-            for token in (start + np.argsort(-top[start:end], kind="stable")).tolist():
-                if len(spelt) == most or top[token] <= 0:
-                    break
-                spelt[features.spell(templates[template_of[token]], token)] = None
-            strongest.append(list(spelt))
-        return strongest

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from l1seg.arrays import Array, row_means, row_of, row_sums
 from l1seg.evidence.calibration import Calibration
 from l1seg.evidence.cross_entropy import Counts, LanguageModels
+from l1seg.evidence.crossfit import Fold
 from l1seg.evidence.families import Family
 from l1seg.evidence.passages import Passages, passage_bounds
-from l1seg.parallel import FanOut, Later, once, one_by_one
+from l1seg.parallel import Task, at_once
 from l1seg.text.texts import Texts
 
 CONTEXT = ("prompt", "proficiency")
@@ -62,19 +63,16 @@ class Svm(NamedTuple):
         return features @ self.weights + self.intercept
 
 
-def cross_fit(counts: Counts, variants: list[Family], rows: Array, folds: Array) -> Array:
-    """Features of `rows`, each from models of the other folds; shape (variants, rows, L1s)."""
-    parts = [
-        counts.held_out(variants, rows[folds != fold], rows[folds == fold])
-        for fold in np.unique(folds)
-    ]
-    return np.concatenate(parts, axis=1)[:, np.argsort(np.argsort(folds, kind="stable"))]
+def cross_fit(counts: Counts, variants: list[Family], rows: Array, folds: list[Fold]) -> Array:
+    """Features of `rows` from folds of places among them; shape (variants, rows, L1s)."""
+    parts = [counts.held_out(variants, rows[train], rows[test]) for train, test in folds]
+    return np.concatenate(parts, axis=1)[:, np.argsort(np.concatenate([f.test for f in folds]))]
 
 
 def train_family(passages: Passages, family: Family) -> tuple[LanguageModels, Array]:
     """A family's models, and cross-fitted features of the passages."""
     counts, rows = Counts(passages.texts, passages.classes, family), np.arange(len(passages.texts))
-    return counts.train(family, rows), cross_fit(counts, [family], rows, passages.folds)[0]
+    return counts.train(family, rows), cross_fit(counts, [family], rows, passages.splits())[0]
 
 
 @dataclass(frozen=True)
@@ -87,16 +85,14 @@ class PosterSystem:
     @classmethod
     def fit(
         cls,
-        passages: Passages | Later[Passages],
+        passages: Any,
         families: Sequence[Family],
         described: Described | None = None,
-        fan_out: FanOut = one_by_one,
-    ) -> "PosterSystem":
+        task: Task = at_once,
+    ) -> Any:
         """With `described`, each text's prompt and proficiency are features too."""
-        models, blocks = zip(
-            *fan_out(train_family, passages, families, "Language models"), strict=True
-        )
-        return cls(list(models), *once(fan_out, _fit_classifier, passages, (blocks, described)))
+        trained = [task("language-models", train_family, passages, each) for each in families]
+        return task("fit-poster", _fit_classifier, passages, trained, described)
 
     def probabilities(self, texts: Texts, described: Described) -> Array:
         """Shape (texts, L1s). A long text gets the mean score of its passages."""
@@ -110,9 +106,9 @@ class PosterSystem:
 
 
 def _fit_classifier(
-    passages: Passages, job: tuple[Sequence[Array], Described | None]
-) -> tuple[list[tuple[str, str]], Svm, Calibration]:
-    blocks, described = job
+    passages: Passages, trained: list[tuple[LanguageModels, Array]], described: Described | None
+) -> PosterSystem:
+    models, blocks = zip(*trained, strict=True)
     context = context_values(described) if described else []
     extra = context_features(described or {}, context, passages.sources[-1] + 1)
     features = np.hstack([*blocks, statistics(passages.texts), extra[passages.sources]])
@@ -122,4 +118,4 @@ def _fit_classifier(
         svm = Svm.fit(features[train], classes[train], count)
         scores[held_out] = svm.scores(features[held_out])
     calibration = Calibration.fit(scores, np.diff(passages.texts.token_bounds), classes)
-    return context, Svm.fit(features, classes, count), calibration
+    return PosterSystem(list(models), context, Svm.fit(features, classes, count), calibration)

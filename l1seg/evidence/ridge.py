@@ -1,168 +1,148 @@
-"""Fitting the n-gram classifier: ridge regression on which n-grams a passage holds."""
+"""Ridge regression on which n-grams a piece of text holds, one block of writers at a time.
 
+It is solved in the dual by coordinate descent. The weights are the sum of all pieces' features
+times their dual variables, so a sweep over one block needs only the weights and that block, and
+sweeping over all blocks in turn converges to the solution for the whole corpus.
+"""
+
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-from scipy.linalg import helmert
-from scipy.sparse import csc_array, csr_array
-from scipy.sparse.linalg import LinearOperator, cg
 
-from l1seg.arrays import Array, bounds_of, row_of, row_sums
+from l1seg.arrays import Array
 from l1seg.compiled import compiled
-from l1seg.evidence.features import LETTERS, VIEWS, Features
-from l1seg.evidence.linear import LinearModel, View
-from l1seg.evidence.passages import Passages, passage_bounds
+from l1seg.evidence.base import Examples
+from l1seg.evidence.features import Features
 from l1seg.evidence.vocabulary import Vocabulary
 
-MOST_PER_VIEW = 200_000
-PIECE_TOKENS = 120
-_RIDGE = 0.3
-_WRITER_VARIANCE = 0.02  # lets one writer's habits be put down to that writer, not the L1
 
+@dataclass(frozen=True)
+class NgramParameters:
+    """How the n-gram evidence is fitted. The defaults were chosen on PELIC's folds 0 to 3."""
 
-class Block(NamedTuple):
-    """One view's features: `presence` with its columns scaled, and then its rows normalised."""
-
-    hashes: Array
-    presence: csr_array
-    transposed: csc_array
-    scales: Array  # (n-grams, 1)
-    inverse_norms: Array  # (pieces, 1)
-
-    def weights(self, duals: Array) -> Array:
-        """For `presence` once its rows are normalised."""
-        weights = self.transposed @ (self.inverse_norms * duals)
-        weights *= np.square(self.scales)
-        return weights
-
-
-class Examples:
-    """Labelled passages with their n-grams found once, for any number of fits.
-
-    They are learnt from in pieces, which judges both short spans and whole essays better.
-    """
-
-    def __init__(self, passages: Passages, piece_tokens: int = PIECE_TOKENS) -> None:
-        bounds = passage_bounds(passages.texts, piece_tokens)
-        self._owners = row_of(passages.texts.text_bounds)[bounds[:-1]]
-        self._classes = passages.classes[self._owners]
-        self._writers = passages.writers[self._owners]
-        self._views = {}
-        texts = passages.texts.regrouped(bounds)
-        features = Features(texts)
-        for name in VIEWS:
-            counted = pa.array(features.hashes(name)[0]).value_counts()
-            hashes, counts = (counted.field(i).to_numpy() for i in range(2))
-            hashes = np.sort(hashes if name == LETTERS else hashes[counts > 1])
-            presence = features.presence(name, Vocabulary(hashes), texts.token_bounds)
-            self._views[name] = hashes, *presence
-
-    def fit(self, passages: Array, most_per_view: int = MOST_PER_VIEW) -> LinearModel:
-        """A model that depends on these passages alone."""
-        rows = np.flatnonzero(np.isin(self._owners, passages))
-        count = self._classes[rows].max() + 1
-        writers = self._writers[rows] * count + self._classes[rows]
-        rows, writers = rows[np.argsort(writers, kind="stable")], np.sort(writers)
-        classes = self._classes[rows]
-        # Every matrix's values are ones, so all share them.
-        ones = np.ones(max(len(grams) for _, grams, _ in self._views.values()), np.float32)
-        blocks = []
-        for hashes, grams, bounds in self._views.values():
-            users, pieces = _count_users(grams, bounds, rows, writers, count, len(hashes))
-            totals = users.sum(axis=1)
-            kept = np.flatnonzero(totals > 1)
-            kept = kept[np.argsort(-totals[kept], kind="stable")[:most_per_view]]
-            columns = np.full(len(hashes), -1, np.int32)
-            columns[kept] = np.arange(len(kept))
-            presence, transposed = (
-                csr_array((len(rows), len(kept))),
-                csc_array((len(kept), len(rows))),
-            )
-            selected = _select(grams, bounds, rows, columns)
-            for matrix in (presence, transposed):  # SciPy's constructors would copy the ones
-                matrix.data, (matrix.indices, matrix.indptr) = ones[: len(selected[0])], selected
-            scales = _scales(users[kept], pieces[kept], len(rows))[:, None]
-            squares = np.maximum(presence @ np.square(scales), 1e-12)
-            blocks.append(Block(hashes[kept], presence, transposed, scales, 1 / np.sqrt(squares)))
-        duals = _solve_duals(blocks, classes, count, np.unique(writers, return_inverse=True)[1])
-        views = {
-            name: View(
-                Vocabulary(block.hashes),
-                _as_stored(block.scales[:, 0]),
-                _as_stored(block.weights(duals) / len(blocks)),
-            )
-            for name, block in zip(self._views, blocks, strict=True)
-        }
-        return LinearModel(views, duals.sum(axis=0, dtype=np.float64))
-
-
-@compiled
-def _count_users(
-    grams: Array, bounds: Array, rows: Array, writers: Array, classes: int, width: int
-) -> tuple[Array, Array]:
-    """Each n-gram's writers by L1, and its pieces.
-
-    `writers` is sorted, and gives the L1 modulo `classes`.
-    """
-    users, pieces = np.zeros((classes, width), np.int32), np.zeros(width, np.int32)
-    last_user = np.full(width, -1)
-    for at, row in enumerate(rows):
-        of_class = users[writers[at] % classes]
-        for gram in grams[bounds[row] : bounds[row + 1]]:
-            pieces[gram] += 1
-            of_class[gram] += last_user[gram] != writers[at]
-            last_user[gram] = writers[at]
-    return users.T, pieces
-
-
-@compiled
-def _select(grams: Array, bounds: Array, rows: Array, columns: Array) -> tuple[Array, Array]:
-    """These rows, with n-grams renumbered as `columns` says, and dropped where it says -1."""
-    kept, kept_bounds, count = (
-        np.empty(len(grams) + 1, np.int32),
-        np.zeros(len(rows) + 1, np.int32),
-        0,
+    most_per_view: int = 200_000
+    piece_tokens: int = 120  # learning from pieces judges both short spans and whole essays better
+    least_contrast: float = 0.3  # the scale of an n-gram that all labels use alike
+    ridge: float = 0.3
+    writer_variance: float = 0.02  # lets a writer's habits be put down to them, not to their label
+    intercept_variance: float = 0.05
+    epochs: int = 6
+    rounds: int = (
+        3  # how many visits to each block the epochs are spread over, if there are several
     )
-    for at, row in enumerate(rows):
-        for gram in grams[bounds[row] : bounds[row + 1]]:
-            kept[count] = columns[gram]
-            count += columns[gram] >= 0
-        kept_bounds[at + 1] = count
-    return kept[:count], kept_bounds
 
 
-def _as_stored(values: Array) -> Array:
-    """Models are saved at half precision; rounding now keeps results the same after loading."""
-    return values.astype(np.float16).astype(np.float32, order="C")
+class View(NamedTuple):
+    """The n-grams of one view, with their weights.
+
+    A text's features are the scales of the n-grams that it holds, divided by their norm. The
+    weights include the scale, so its score is the sum of their weights over that norm.
+    """
+
+    vocabulary: Vocabulary
+    scales: Array  # (n-grams,)
+    weights: Array  # (n-grams, labels)
 
 
-def _scales(users: Array, pieces: Array, total: int) -> Array:
-    """Favour rare n-grams, and those whose share of users differs between L1s."""
-    shares = (users.sum(axis=0) + 1) / (users.sum() + users.shape[1])
-    contrast = np.log(users / shares + 2).std(axis=1)
-    rarity = 1 + np.log((1 + total) / (1 + pieces))
-    return (np.sqrt(rarity) * (0.3 + contrast)).astype(np.float32)
+class Solution(NamedTuple):
+    """The regression as far as it has been solved."""
+
+    views: dict[str, View]
+    intercept: Array  # (labels,)
+    duals: dict[int, Array]  # for each block visited, shape (pieces, labels)
 
 
-def _solve_duals(blocks: list[Block], classes: Array, count: int, writers: Array) -> Array:
-    """Kernel ridge regression for all L1s at once, each L1 weighing the same."""
-    sizes = np.bincount(classes, minlength=count)
-    noise = (_RIDGE * sizes[classes] * np.count_nonzero(sizes) / len(classes))[:, None]
-    writer_bounds = bounds_of(np.bincount(writers))
+def sweep(
+    solution: Solution,
+    pieces: Examples,
+    block: int,
+    label_sizes: Array,
+    parameters: NgramParameters,
+    epochs: int,
+) -> Solution:
+    """Return the solution after `epochs` passes over the pieces of one block.
 
-    def apply(flat: Array) -> Array:
-        duals = flat.reshape(len(classes), -1)
-        single = duals.astype(np.float32)
-        shared = sum(
-            block.inverse_norms * (block.presence @ block.weights(single)) for block in blocks
-        )
-        personal = _WRITER_VARIANCE * row_sums(duals, writer_bounds)[writers]
-        return (shared / len(blocks) + personal + duals.sum(axis=0) + noise * duals).ravel()
+    `label_sizes` counts each label's pieces in the whole corpus, so that all labels weigh the same.
+    """
+    features, bounds = Features(pieces.texts), pieces.texts.token_bounds
+    views = {
+        name: view._replace(weights=view.weights.copy()) for name, view in solution.views.items()
+    }
+    held = [
+        features.presence(name, vocabulary.find(features.hashes(name)), len(vocabulary), bounds)
+        for name, (vocabulary, _, _) in views.items()
+    ]
+    size, labels = len(pieces.texts), len(label_sizes)
+    duals = solution.duals.get(block, np.zeros((size, labels), np.float32)).copy()
+    intercept = solution.intercept.copy()
+    rng = np.random.default_rng(block)
+    _descend(
+        np.concatenate([rng.permutation(size) for _ in range(epochs)]),
+        tuple(grams for grams, _ in held),
+        tuple(gram_bounds for _, gram_bounds in held),
+        tuple(np.square(view.scales) for view in views.values()),
+        np.eye(labels)[pieces.classes] - 1 / labels,
+        parameters.ridge * label_sizes[pieces.classes] / label_sizes[label_sizes > 0].mean(),
+        np.unique(pieces.writers * labels + pieces.classes, return_inverse=True)[1],
+        parameters.writer_variance,
+        parameters.intercept_variance,
+        tuple(view.weights for view in views.values()),
+        intercept,
+        duals,
+    )
+    return Solution(views, intercept, solution.duals | {block: duals})
 
-    # Targets sum to zero over the L1s, so one direction fewer has to be solved for.
-    contrasts = helmert(count)
-    targets = contrasts.T[classes].ravel()
-    operator = LinearOperator((len(targets), len(targets)), apply, dtype=np.float64)
-    duals, _ = cg(operator, targets, rtol=3e-3, maxiter=200)
-    return (duals.reshape(len(classes), -1) @ contrasts).astype(np.float32)
+
+@compiled
+def _descend(
+    order: Array,
+    grams: tuple[Array, ...],
+    bounds: tuple[Array, ...],
+    squared_scales: tuple[Array, ...],
+    targets: Array,
+    ridges: Array,
+    writers: Array,
+    writer_variance: float,
+    intercept_variance: float,
+    weights: tuple[Array, ...],
+    intercept: Array,
+    duals: Array,
+) -> None:
+    """Minimise over each piece's duals in turn, changing the last three arguments in place."""
+    (size, labels), views = duals.shape, len(grams)
+    inverse_norms, writer_effects = np.zeros((size, views)), np.zeros((size, labels))
+    for piece in range(size):
+        writer_effects[writers[piece]] += writer_variance * duals[piece]
+        for v in range(views):
+            norm, squares = 0.0, squared_scales[v]
+            for gram in grams[v][bounds[v][piece] : bounds[v][piece + 1]]:
+                norm += squares[gram]
+            inverse_norms[piece, v] = norm**-0.5 if norm else 0
+
+    sums = np.empty(labels, np.float32)
+    for piece in order:
+        residual = targets[piece] - ridges[piece] * duals[piece]
+        residual -= intercept + writer_effects[writers[piece]]
+        for v in range(views):
+            sums[:], own = 0, weights[v]
+            for gram in grams[v][bounds[v][piece] : bounds[v][piece + 1]]:
+                for label in range(labels):
+                    sums[label] += own[np.uint32(gram), label]
+            residual -= inverse_norms[piece, v] * sums
+
+        # Each view has unit length and a weight of 1 / views, so the features' own product is 1.
+        step = residual / (1 + ridges[piece] + writer_variance + intercept_variance)
+        duals[piece] += step
+        intercept += intercept_variance * step
+        writer_effects[writers[piece]] += writer_variance * step
+        for v in range(views):
+            sums[:], own, squares = (
+                step * inverse_norms[piece, v] / views,
+                weights[v],
+                squared_scales[v],
+            )
+            for gram in grams[v][bounds[v][piece] : bounds[v][piece + 1]]:
+                square = squares[np.uint32(gram)]
+                for label in range(labels):
+                    own[np.uint32(gram), label] += square * sums[label]

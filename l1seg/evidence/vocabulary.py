@@ -9,11 +9,13 @@ from l1seg.compiled import compiled
 
 
 class Vocabulary:
+    """Distinct 64-bit hashes, with an open-addressing table that is built on first use."""
+
     def __init__(self, hashes: Array) -> None:
         self.hashes = hashes
 
     def __reduce__(self) -> tuple[type, tuple[Array]]:
-        return Vocabulary, (self.hashes,)
+        return Vocabulary, (self.hashes,)  # the table is quicker to build than to send
 
     def __len__(self) -> int:
         return len(self.hashes)

@@ -1,23 +1,23 @@
 """`identify` on one batch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
 from l1seg.arrays import Array
-from l1seg.evidence.features import Features
-from l1seg.evidence.poster import CONTEXT
 from l1seg.model.model import Model
-from l1seg.model.results import Identification, SentenceLabel
+from l1seg.model.results import UNFAMILIAR, Identification, SentenceLabel
 from l1seg.model.screening import Screening
-from l1seg.text.english import mask_content
+from l1seg.text.texts import Texts
 
 FEWEST_WORDS = 20
-_NGRAMS_SHOWN = 10
+_PATTERNS_SHOWN = 10
 
 
 @dataclass(frozen=True)
 class Identifying:
+    """Called with rows of a tagged corpus, it returns a result for each."""
+
     model: Model
     explain: bool = False
 
@@ -28,34 +28,52 @@ class Identifying:
         rows, texts = screening.remaining()
         if not rows:
             return results
-        texts = mask_content(texts) if model.masked else texts
-        features = Features(texts)
+        probabilities, is_familiar = model.identifier.identify(texts)
         if model.poster:
-            context = table.select(CONTEXT).take(rows).to_pydict()
-            probabilities = model.poster.probabilities(texts, context)
-        else:
-            probabilities = model.identifier.probabilities(texts, features)
-        best = probabilities.argmax(axis=1)
+            from l1seg.evidence.poster import CONTEXT  # only that system needs its imports
 
-        ngrams: list[list[str]] = [[] for _ in rows]
-        sentences: list[SentenceLabel] = []
-        if self.explain:
-            linear = model.identifier.linear
-            ngrams = linear.strongest(features, texts.token_bounds, best, _NGRAMS_SHOWN)
-            starts = texts.starts[texts.sentence_bounds[:-1]].tolist()
-            ends = texts.ends[texts.sentence_bounds[1:] - 1].tolist()
-            alone = map(self._by_label, model.identifier.sentence_probabilities(texts, features))
-            sentences = list(map(SentenceLabel, starts, ends, alone))
-        for i, row in enumerate(rows):
-            results[row] = Identification(
-                results[row].id,
-                label=model.labels[best[i]],
-                probabilities=self._by_label(probabilities[i]),
-                calibrated=model.calibrated,
-                ngrams=ngrams[i],
-                sentences=sentences[texts.sentences_of(i)],
+            context = table.select(CONTEXT).take(rows).to_pydict()
+            probabilities = model.poster.probabilities(model.identifier.seen(texts), context)
+        best = probabilities.argmax(axis=1)
+        judged = [
+            replace(
+                results[row],
+                label=model.labels[best[text]] if is_familiar[text] else None,
+                reason=None if is_familiar[text] else UNFAMILIAR,
+                probabilities=self._by_label(probabilities[text]),
+                calibrated=model.calibrated and bool(is_familiar[text]),
             )
+            for text, row in enumerate(rows)
+        ]
+        if self.explain:
+            wording = table["text"].take(rows).to_pylist()
+            explained = zip(self._explained(judged, texts, best), wording, strict=True)
+            judged = [replace(result, text=text) for result, text in explained]
+        for row, result in zip(rows, judged, strict=True):
+            results[row] = result
         return results
+
+    def _explained(
+        self, results: list[Identification], texts: Texts, classes: Array
+    ) -> list[Identification]:
+        """Add patterns and sentences to those results that have a label."""
+        identifier = self.model.identifier
+        patterns = identifier.evidence.explain(identifier.seen(texts), classes, _PATTERNS_SHOWN)
+        starts = texts.starts[texts.sentence_bounds[:-1]].tolist()
+        ends = texts.ends[texts.sentence_bounds[1:] - 1].tolist()
+        alone = map(self._by_label, identifier.sentence_probabilities(texts))
+        sentences = list(map(SentenceLabel, starts, ends, alone))
+        return [
+            replace(
+                result,
+                ngrams=[pattern.ngram for pattern in patterns[text]],
+                patterns=patterns[text],
+                sentences=sentences[texts.sentences_of(text)],
+            )
+            if result.label
+            else result
+            for text, result in enumerate(results)
+        ]
 
     def _by_label(self, probabilities: Array) -> dict[str, float]:
         return dict(zip(self.model.labels, probabilities.round(8).tolist(), strict=True))

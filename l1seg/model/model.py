@@ -1,39 +1,63 @@
 """What a trained model holds."""
 
+import hashlib
+import json
 from dataclasses import dataclass, field
-
-import numpy as np
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from l1seg.arrays import Array
 from l1seg.evidence.discriminative import Ranking
 from l1seg.evidence.identifier import Identifier
-from l1seg.evidence.poster import PosterSystem
-from l1seg.segmenters.auto import Caution
-from l1seg.segmenters.cohesion import span_tokens
+from l1seg.model.parameters import TrainingParameters
+from l1seg.segmenters.hypotheses import DecodingParameters
 from l1seg.segmenters.writers import WriterModel
-from l1seg.text.texts import Texts
 
-_BLOCK = 2000  # sentences; bounds the temporary arrays
+if TYPE_CHECKING:
+    from l1seg.evidence.poster import PosterSystem
 
 
-@dataclass(frozen=True)
+class Caveat(NamedTuple):
+    """Something about the training corpus that keeps a model from claiming calibration."""
+
+    kind: Literal["confounded", "few writers"]
+    message: str
+
+
+@dataclass(frozen=True, repr=False)
 class Model:
+    """A trained model, as `l1seg.train` returns it and `identify` and `segment` take it."""
+
     labels: list[str]
     identifier: Identifier
     writers: WriterModel
-    caution: Caution
-    calibrated: bool  # false if confidences could not be checked on new writers
-    masked: bool = False  # trained with content words masked
+    decoding: DecodingParameters
+    parameters: TrainingParameters = field(default_factory=TrainingParameters)
+    notices: list[Caveat] = field(default_factory=list)
     penn: bool = True  # false if trained on tags that came with the input, in another tag set
     rankings: dict[str, list[Ranking]] = field(default_factory=dict)  # by "claws2-3", say
-    poster: PosterSystem | None = None  # if present, `identify` uses it
+    poster: "PosterSystem | None" = None  # if present, `identify` uses it
 
-    def span_table(self, texts: Texts, raw_scores: Array, labels: list[int]) -> Array:
-        """The scores that `auto` decodes, from `LinearModel.span_scores`."""
-        calibration, tokens = self.identifier.span_calibration, span_tokens(texts)
-        alone = np.exp(calibration.log_probabilities(raw_scores[:, 0], tokens[:, 0]))
-        table = np.repeat(self.writers.table(texts, alone)[..., None], len(labels), axis=2)
-        for first in range(0, len(table), _BLOCK):
-            block = slice(first, first + _BLOCK)
-            table[block] += self.identifier.evidence(raw_scores[block], tokens[block])[..., labels]
-        return table
+    def __repr__(self) -> str:
+        return f"Model(labels={self.labels}, calibrated={self.calibrated})"
+
+    @property
+    def calibrated(self) -> bool:
+        """Whether the confidences were checked on new writers, and can be put down to L1."""
+        return self.parameters.claim_calibration and not self.notices
+
+    @property
+    def masked(self) -> bool:
+        """Whether the model sees content words only as their tags."""
+        return self.identifier.masked
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest that changes with anything that could change the evidence's scores."""
+
+        def digest(array: Array) -> str:
+            return hashlib.sha256(array.tobytes()).hexdigest()
+
+        evidence = self.identifier.evidence
+        state = [self.labels, self.masked, evidence.name, evidence.save()]
+        return hashlib.sha256(json.dumps(state, default=digest).encode()).hexdigest()

@@ -1,5 +1,7 @@
 """Which rows of a batch can be judged at all."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 
@@ -19,7 +21,7 @@ class Screening:
     def __init__(self, table: pa.Table, fewest_words: int = 0) -> None:
         self.texts = Texts.from_table(table)
         self.is_raw = TagSettings.of(table.schema.metadata).tokens == "raw"
-        rows = table.select(["id", "status", "reason"]).to_pylist()
+        rows = table.select(["id", "status", "reason", "notices"]).to_pylist()
         self.outcomes = [Outcome(**row) for row in rows]
         if not self.is_raw:
             words = self.texts.word_counts
@@ -29,15 +31,18 @@ class Screening:
             self.set_aside(words < fewest_words, cause, "skipped")
 
     def set_aside(self, rows: Array, reason: str, status: Status = "failed") -> None:
+        """Give the rows in this mask a reason, unless they have one."""
         for row in np.flatnonzero(rows):
             if self.outcomes[row].status == "ok":
-                self.outcomes[row] = Outcome(self.outcomes[row].id, status, reason)
+                self.outcomes[row] = replace(self.outcomes[row], status=status, reason=reason)
 
     def require_tagset(self, penn: bool) -> None:
+        """Set aside the rows whose tags are not of a model's kind."""
         cause = "its tags are not of the tag set that the model was trained on; tag both alike"
         self.set_aside(self.texts.is_penn != penn, cause)
 
     def remaining(self) -> tuple[list[int], Texts]:
+        """The rows that are still to be judged, and their texts."""
         rows = [row for row, outcome in enumerate(self.outcomes) if outcome.status == "ok"]
         everything = len(rows) == len(self.outcomes)
         return rows, self.texts if everything else self.texts.take(np.array(rows))

@@ -1,9 +1,9 @@
 """`segment` on one batch."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,193 +11,146 @@ import pyarrow as pa
 from l1seg.arrays import Array
 from l1seg.errors import InputError
 from l1seg.evaluation.metrics import window_errors
-from l1seg.evidence.discriminative import TagGrams
-from l1seg.evidence.features import Features
+from l1seg.evidence.base import Pattern
 from l1seg.model.model import Model
-from l1seg.model.results import Segment, Segmented
+from l1seg.model.results import UNFAMILIAR, Segment, Segmented
 from l1seg.model.screening import Screening
-from l1seg.options import Method, Overlap, Tagset, Unit
-from l1seg.segmenters import auto, paper
-from l1seg.segmenters.cohesion import LONGEST
-from l1seg.segmenters.items import Items, discriminative, stems
+from l1seg.options import Unit
+from l1seg.segmenters.base import NONE_OF_THESE, Request, Segmentation, Segmenter
 from l1seg.text.clauses import split_clauses
-from l1seg.text.english import mask_content
 from l1seg.text.texts import Texts
 
-# The paper's best; TOPICSEG learns its own.
-_DEFAULT_PRIORS = {"l1seg": (0.8, 0.8), "comp": (0.4, 0.4), "asymp": (0.6, 0.3)}
-_INSIDE_SENTENCE = -1.5  # log odds of a change at a clause, against one at a sentence
-_NGRAMS_SHOWN = 8
-_MOST_AUTO_STATES = 400_000  # units x K, which the memory of auto grows with
-_MOST_EXACT_STEPS = 2e11  # units x units x K, which the exact methods' time grows with
-
-
-class Cut(NamedTuple):
-    boundaries: Array
-    segments: list[dict[str, Any]]
-    whole: dict[str, Any]
+_PATTERNS_SHOWN = 8
 
 
 @dataclass(frozen=True)
 class Segmenting:
+    """Called with rows of a tagged corpus, it returns a result for each."""
+
+    segmenter: Segmenter
     model: Model | None = None
-    method: Method = "auto"
-    segments: int | None = None
-    labels: list[int] = field(default_factory=list)  # into the model's
-    prior: Sequence[float] = ()
+    segments: int | None = None  # for every text, in place of its own `segments`
+    labels: Sequence[int] = ()  # into the model's; by default all
     unit: Unit = "sentence"
-    tagset: Tagset = "claws2"
-    ngram: int = 3
-    overlap: Overlap = "keep"
-    either_first: bool = False
     explain: bool = False
 
     def __post_init__(self) -> None:
-        most = {"auto": 0, "asymp": 2}.get(self.method, 1)
-        if len(self.prior) > most or not all(0 < value < 1e6 for value in self.prior):
-            wanted = ("no prior", "one positive prior", "up to two positive priors")[most]
-            raise InputError(f"--method {self.method} takes {wanted}; change --prior or --method.")
-        if self.method in ("comp", "asymp"):
-            if not (self.model and f"{self.tagset}-{self.ngram}" in self.model.rankings):
-                raise InputError(
-                    f"--method {self.method} needs a trained --model, and --ngram 2 or 3."
-                )
-            if len(self.labels) != 2:
-                raise InputError(
-                    f"--method {self.method} compares two L1s; name them as --labels FIRST,SECOND "
-                    f"from {', '.join(self.model.labels)}."
-                )
+        self.segmenter.check(self.model, self.labels)
 
     def __call__(self, table: pa.Table) -> list[Segmented]:
         screening = Screening(table)
-        sentence_bounds = screening.texts.sentence_bounds
-        if self.unit == "clause":
-            screening.texts = split_clauses(screening.texts)
         counts = [self.segments or known for known in table["segments"].to_pylist()]
-        self._screen(screening, counts)
-        starts = screening.texts.sentence_bounds[:-1]
-        opens_sentence = sentence_bounds[sentence_bounds.searchsorted(starts)] == starts
+        units = split_clauses(screening.texts) if self.unit == "clause" else screening.texts
+        self._screen(screening, units.sentence_counts, np.array([k or 0 for k in counts]))
         results = [Segmented(**vars(outcome)) for outcome in screening.outcomes]
         rows, texts = screening.remaining()
         if not rows:
             return results
+
+        inside_sentence = None
+        if self.unit == "clause":
+            sentence_bounds, texts = texts.sentence_bounds, split_clauses(texts)
+            inside_sentence = ~np.isin(texts.sentence_bounds[:-1], sentence_bounds)
         wanted = [counts[row] for row in rows]
-        if self.method == "auto":
-            opens = np.concatenate([opens_sentence[screening.texts.sentences_of(r)] for r in rows])
-            cuts = self._auto(texts, wanted, opens)
-        else:
-            cuts = self._paper(texts, wanted, screening.is_raw)
-        documents = table.select(["id", "text", "gold_boundaries"]).take(rows).to_pylist()
-        for i, (row, cut) in enumerate(zip(rows, cuts, strict=True)):
-            starts = texts.starts[texts.sentence_bounds[texts.sentences_of(i)]]
-            results[row] = _result(documents[i], starts, cut)
+        request = Request(texts, wanted, self.model, self.labels, inside_sentence, screening.is_raw)
+        cuts = self._checked(list(self.segmenter.segment(request)), texts)
+        patterns = iter(self._patterns(texts, cuts))
+        documents = table.select(["text", "gold_boundaries"]).take(rows).to_pylist()
+        for text, (row, cut, document) in enumerate(zip(rows, cuts, documents, strict=True)):
+            starts = texts.starts[texts.sentence_bounds[texts.sentences_of(text)]]
+            own = [next(patterns, []) for _ in range(len(cut.boundaries) + 1)]
+            results[row] = replace(
+                results[row],
+                segments=self._segments(cut, starts, len(document["text"]), own),
+                text=document["text"],
+                unit_starts=starts,
+                **self._about_the_whole(cut),
+                **_errors(cut, starts, document["gold_boundaries"]),
+            )
         return results
 
-    def _screen(self, screening: Screening, counts: list[int | None]) -> None:
-        units, wanted = screening.texts.sentence_counts, np.array([k or 0 for k in counts])
+    def _screen(self, screening: Screening, units: Array, counts: Array) -> None:
         if self.model:
             screening.require_tagset(self.model.penn)
-        for row in np.flatnonzero(wanted > units):
+        for row in np.flatnonzero(counts > units):
             cause = (
-                f"{wanted[row]} segments were asked for, but the text has only {units[row]} "
+                f"{counts[row]} segments were asked for, but the text has only {units[row]} "
                 f"{self.unit}s; lower --segments"
             )
             screening.set_aside(np.arange(len(units)) == row, cause)
-        too_much = units * wanted > _MOST_AUTO_STATES
-        if self.method != "auto":
-            cause = f"--method {self.method} must be told the number of segments; give --segments"
-            screening.set_aside(wanted == 0, cause)
-            too_much = units.astype(float) ** 2 * wanted > _MOST_EXACT_STEPS
+        if self.segmenter.needs_count:
+            name = self.segmenter.name
+            cause = f"--method {name} must be told the number of segments; give --segments"
+            screening.set_aside(counts == 0, cause)
         cause = "the text is over the limit for so many fixed segments; use --method auto without K"
-        screening.set_aside(too_much, cause)
+        screening.set_aside(self.segmenter.is_too_much(units, counts), cause)
 
-    def _auto(self, texts: Texts, counts: list[int | None], opens: Array) -> Iterator[Cut]:
-        model = self.model
-        assert model
-        texts = mask_content(texts) if model.masked else texts
-        features, linear = Features(texts), model.identifier.linear
-        scores = linear.span_scores(features, LONGEST)
-        table = model.span_table(texts, scores, self.labels)
-        table[:-1][~opens[1:]] += _INSIDE_SENTENCE
-        found = [
-            auto.segment(table[texts.sentences_of(i)], model.caution, count)
-            for i, count in enumerate(counts)
-        ]
-        firsts = np.concatenate(
-            [
-                np.append(0, f.boundaries) + at
-                for f, at in zip(found, texts.text_bounds, strict=False)
-            ]
-        )
-        classes = np.array(self.labels)[np.concatenate([f.labels for f in found])]
-        bounds = texts.sentence_bounds[np.append(firsts, -1)]
-        ngrams = iter(
-            linear.strongest(features, bounds, classes, _NGRAMS_SHOWN) if self.explain else ()
-        )
-        names = [model.labels[label] for label in self.labels]
-        for each in found:
-            segments = [
-                {
-                    "label": names[label],
-                    "confidence": round(min(1.0, float(confidence)), 4),
-                    "boundary_probability": probability,
-                    "ngrams": next(ngrams, []),
-                }
-                for label, confidence, probability in zip(
-                    each.labels,
-                    each.confidences(),
-                    [None, *each.boundary_probabilities().round(4).tolist()],
-                    strict=True,
-                )
-            ]
-            whole = {
-                "calibrated": model.calibrated,
-                "labels": names,
-                "unit_probabilities": each.label_probabilities.astype(np.float32),
-            }
-            yield Cut(each.boundaries, segments, whole)
-
-    def _items(self, texts: Texts, is_raw: bool) -> Items:
-        if self.method == "topicseg":
-            return Items.alike(texts.tokens) if is_raw else stems(texts)
-        grams = TagGrams.of(texts, self.tagset, self.ngram)
-        if self.method == "l1seg":
-            return Items.alike(grams.numbered()[1])
-        assert self.model
-        rankings = self.model.rankings[f"{self.tagset}-{self.ngram}"]
-        first, second = (rankings[label] for label in self.labels)
-        return discriminative(grams, (first, second), self.overlap)
-
-    def _paper(self, texts: Texts, counts: list[Any], is_raw: bool) -> Iterator[Cut]:
-        every_text = self._items(texts, is_raw).bags(texts.sentence_bounds, texts.text_bounds)
-        for bags, count in zip(every_text, counts, strict=True):
-            given = (
-                self.prior or _DEFAULT_PRIORS.get(self.method) or [paper.learn_prior(bags, count)]
+    def _checked(self, cuts: list[Segmentation], texts: Texts) -> list[Segmentation]:
+        """A user's segmenter may give lists for arrays, or make mistakes."""
+        cuts = [replace(cut, boundaries=np.asarray(cut.boundaries, np.int64)) for cut in cuts]
+        if len(cuts) != len(texts) or any(
+            (np.diff([0, *cut.boundaries, size]) <= 0).any()
+            for cut, size in zip(cuts, texts.sentence_counts, strict=True)
+        ):
+            raise InputError(
+                f"{type(self.segmenter).__name__}.segment must give one Segmentation for each "
+                "text, with rising boundaries above 0 and below the text's number of sentences."
             )
-            prior = (given[0], given[-1])
-            boundaries, likelihood, first = paper.cut(bags, count, prior, self.either_first)
-            segments: list[dict[str, Any]] = [{}] * count
-            whole: dict[str, Any] = {"log_likelihood": likelihood, "prior": prior}
-            if self.model and self.method == "asymp":
-                whole["labels"] = names = [self.model.labels[label] for label in self.labels]
-                segments = [{"label": names[(first + place) % 2]} for place in range(count)]
-            yield Cut(boundaries, segments, whole)
+        return cuts
+
+    def _patterns(self, texts: Texts, cuts: list[Segmentation]) -> list[list[Pattern]]:
+        """With `explain`, what speaks for the label of each segment of all the texts."""
+        labels = [cut.labels for cut in cuts if cut.labels is not None]
+        if not (self.explain and self.model and len(labels) == len(cuts)):
+            return []
+        offsets = zip(texts.text_bounds, cuts, strict=False)
+        bounds = np.union1d(
+            texts.text_bounds, np.concatenate([at + c.boundaries for at, c in offsets])
+        )
+        identifier = self.model.identifier
+        segments = identifier.seen(texts).regrouped(bounds)
+        return identifier.evidence.explain(segments, np.concatenate(labels), _PATTERNS_SHOWN)
+
+    def _segments(
+        self, cut: Segmentation, unit_starts: Array, length: int, patterns: list[list[Pattern]]
+    ) -> list[Segment]:
+        edges, segments = [0, *unit_starts[cut.boundaries].tolist(), length], []
+        for place, (start, end) in enumerate(pairwise(edges)):
+            label = None if cut.labels is None else cut.labels[place]
+            before = _rounded(cut.boundary_probabilities, place - 1) if place else None
+            segment = Segment(start, end, boundary_probability=before)
+            if label == NONE_OF_THESE:
+                segment = replace(segment, reason=UNFAMILIAR)
+            elif label is not None and self.model:
+                segment = replace(
+                    segment,
+                    label=self.model.labels[label],
+                    confidence=_rounded(cut.confidences, place),
+                    ngrams=[pattern.ngram for pattern in patterns[place]],
+                    patterns=patterns[place],
+                )
+            segments.append(segment)
+        return segments
+
+    def _about_the_whole(self, cut: Segmentation) -> dict[str, Any]:
+        about: dict[str, Any] = {"log_likelihood": cut.log_likelihood, "prior": cut.prior}
+        if self.model and cut.labels is not None:
+            chosen = list(self.labels or range(len(self.model.labels)))
+            about["labels"] = [self.model.labels[label] for label in chosen]
+            if cut.label_probabilities is not None:
+                about["calibrated"] = self.model.calibrated
+                about["unit_probabilities"] = cut.label_probabilities[:, chosen].astype(np.float32)
+        return about
 
 
-def _result(document: dict[str, Any], unit_starts: Array, cut: Cut) -> Segmented:
-    edges = [0, *unit_starts[cut.boundaries].tolist(), len(document["text"])]
-    result = Segmented(
-        document["id"],
-        segments=[
-            Segment(*span, **known)
-            for span, known in zip(pairwise(edges), cut.segments, strict=True)
-        ],
-        text=document["text"],
-        unit_starts=unit_starts,
-        **cut.whole,
-    )
-    if document["gold_boundaries"] is None:
-        return result
-    truth = np.searchsorted(unit_starts, document["gold_boundaries"])
+def _rounded(values: Array | None, place: int) -> float | None:
+    return None if values is None else round(float(values[place]), 4)
+
+
+def _errors(cut: Segmentation, unit_starts: Array, gold: list[int] | None) -> dict[str, Any]:
+    """Pk and WindowDiff, if the document came with the offsets of its true boundaries."""
+    if gold is None:
+        return {}
+    truth = np.searchsorted(unit_starts, gold)
     pk, window_diff = window_errors(truth, cut.boundaries[None], len(unit_starts))[0].tolist()
-    return replace(result, pk=pk, window_diff=window_diff)
+    return {"pk": pk, "window_diff": window_diff}

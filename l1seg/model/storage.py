@@ -1,106 +1,69 @@
 """A model as a folder: NumPy arrays, ARPA files and a manifest. Nothing in it can run."""
 
-import gzip
-import hashlib
-import io
 import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from l1seg.arrays import Array
 from l1seg.errors import InputError
+from l1seg.evidence.base import EVIDENCE
 from l1seg.evidence.calibration import Calibration
-from l1seg.evidence.cross_entropy import LanguageModels
-from l1seg.evidence.families import Family
 from l1seg.evidence.identifier import Identifier
-from l1seg.evidence.linear import LinearModel, View
-from l1seg.evidence.poster import PosterSystem, Svm
-from l1seg.evidence.smoothing import Smoothing
-from l1seg.evidence.vocabulary import Vocabulary
 from l1seg.io.folder import Folder, stamp_of
-from l1seg.model.model import Model
+from l1seg.model.contents import FILE_NAMES, Contents, by_name, with_arrays
+from l1seg.model.migrations import from_version_1
+from l1seg.model.model import Caveat, Model
+from l1seg.model.parameters import TrainingParameters
 from l1seg.model.results import Outcome
-from l1seg.segmenters.auto import Caution
+from l1seg.segmenters.cohesion import SPAN_FEATURES
+from l1seg.segmenters.hypotheses import DecodingParameters
 from l1seg.segmenters.writers import WriterModel
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUILT_IN = Path(__file__).parents[1] / "data/style"
-# Files are named by content, so the old model stays whole until the new manifest is in place.
-_FILE_NAMES = r"[0-9a-f]{32}\.(npz|arpa\.gz)"
 
 
 def claim(folder: Folder) -> None:
-    folder.claim("model", _FILE_NAMES)
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
-
-
-def _lists(numbers: NamedTuple) -> list[Any]:
-    return [np.asarray(value).tolist() for value in numbers]
-
-
-def _arrays(lists: list[Any]) -> list[Any]:
-    return [np.array(value) if isinstance(value, list) else value for value in lists]
+    """Reserve a folder for a model, or raise `InputError` if that would overwrite something."""
+    folder.claim("model", FILE_NAMES)
 
 
 def save(model: Model, folder: Folder, unread: Sequence[Outcome] = ()) -> None:
-    written = []
+    """Write a model to a claimed folder, with a count of the training texts that were not read."""
+    contents, identifier, poster = Contents(folder), model.identifier, None
+    if model.poster:
+        from l1seg.model.poster_files import put_poster  # only that system needs its imports
 
-    def put(data: bytes, extension: str) -> str:
-        written.append(f"{_digest(data)}.{extension}")
-        folder.write(written[-1], data)
-        return written[-1]
-
-    def put_view(view: View) -> str:
-        buffer = io.BytesIO()
-        scales, weights = view.scales.astype(np.float16), view.weights.astype(np.float16)
-        np.savez(buffer, hashes=view.vocabulary.hashes, scales=scales, weights=weights)
-        return put(buffer.getvalue(), "npz")
-
-    identifier, poster = model.identifier, model.poster
+        poster = put_poster(model.poster, contents)
+    evidence = identifier.evidence
     folder.write_manifest(
         "model",
         FORMAT_VERSION,
         labels=model.labels,
-        unread=dict(Counter(outcome.reason for outcome in unread)),
         calibrated=model.calibrated,
-        masked=model.masked,
+        notices=[notice._asdict() for notice in model.notices],
+        unread=dict(Counter(outcome.reason for outcome in unread)),
         penn=model.penn,
-        caution=_lists(model.caution),
-        views={name: put_view(view) for name, view in identifier.linear.views.items()},
-        intercept=identifier.linear.intercept.tolist(),
-        text_calibration=_lists(identifier.text_calibration),
-        span_calibration=_lists(identifier.span_calibration),
+        parameters=asdict(model.parameters),
+        decoding=asdict(model.decoding),
+        text_calibration=by_name(identifier.text_calibration),
+        span_calibration=by_name(identifier.span_calibration),
         usual_strength=identifier.usual_strength.tolist(),
-        writers=_lists(model.writers),
+        cohesion=contents.put_state(model.writers._asdict()),
+        evidence={"name": evidence.name, "state": contents.put_state(evidence.save())},
         rankings=model.rankings,
-        poster=poster
-        and {
-            "context": poster.context,
-            "svm": _lists(poster.svm),
-            "calibration": _lists(poster.calibration),
-            "families": [
-                {
-                    **asdict(models.family),
-                    "vocabulary": models.vocabulary,
-                    "files": [put(gzip.compress(a, 1, mtime=0), "arpa.gz") for a in models.arpas],
-                }
-                for models in poster.models
-            ],
-        },
+        poster=poster,
     )
-    folder.keep_only(written)
+    folder.keep_only(contents.written)
 
 
 def load(url: str | os.PathLike[str] | Model) -> Model:
+    """Read a model of any format version. One that is already loaded is returned as it is."""
     if isinstance(url, Model):
         return url
     folder = Folder(url)
@@ -113,69 +76,48 @@ def load(url: str | os.PathLike[str] | Model) -> Model:
 def _load(url: str, stamps: tuple[str | None, ...]) -> Model:
     """A program that judges one text at a time reads the model once, until its files change."""
     folder = Folder(url)
-    manifest = folder.read_manifest("model", FORMAT_VERSION)
+    manifest = folder.read_manifest("model", FORMAT_VERSION, {1: from_version_1})
     try:
-        model = _from_manifest(manifest, folder)
-        _check_shapes(model)
+        return _from_manifest(manifest, Contents(folder))
+    except InputError:
+        raise
     except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"The model in {folder.url} is damaged ({error}); copy or train it again."
         ) from error
-    return model
 
 
-def _from_manifest(manifest: dict[str, Any], folder: Folder) -> Model:
-    def get(name: str) -> bytes:
-        data = folder.read(os.path.basename(name))
-        if not name.startswith(_digest(data)):
-            raise ValueError(f"{name} has changed")
-        return data
+def _from_manifest(manifest: dict[str, Any], contents: Contents) -> Model:
+    parameters, poster = dict(manifest["parameters"]), None
+    if parameters.get("decoding"):
+        parameters["decoding"] = _decoding(parameters["decoding"])
+    if manifest["poster"]:
+        from l1seg.model.poster_files import get_poster
 
-    def get_view(name: str) -> View:
-        arrays: dict[str, Array] = np.load(io.BytesIO(get(name)), allow_pickle=False)
-        scales, weights = arrays["scales"].astype(np.float32), arrays["weights"].astype(np.float32)
-        return View(
-            Vocabulary(arrays["hashes"].astype(np.uint64, copy=False).ravel()), scales, weights
-        )
-
-    def get_family(entry: dict[str, Any]) -> LanguageModels:
-        smoothing = Smoothing(**entry["smoothing"])
-        family = Family(entry["name"], entry["order"], entry["lowercase"], smoothing)
-        arpas = [gzip.decompress(get(name)) for name in entry["files"]]
-        return LanguageModels(family, entry["vocabulary"], arpas)
-
-    views = {name: get_view(file) for name, file in manifest["views"].items()}
-    poster = manifest["poster"]
+        poster = get_poster(manifest["poster"], contents)
+    evidence, cohesion = manifest["evidence"], contents.get_state(manifest["cohesion"])
+    identifier = Identifier(
+        evidence=EVIDENCE[evidence["name"]].load(contents.get_state(evidence["state"])),
+        text_calibration=Calibration(**with_arrays(manifest["text_calibration"])),
+        span_calibration=Calibration(**with_arrays(manifest["span_calibration"])),
+        usual_strength=np.array(manifest["usual_strength"]),
+        masked=parameters["mask_content"],
+    )
+    if identifier.span_calibration.bias.shape != (len(manifest["labels"]),):
+        raise ValueError("its weights do not fit its labels")
+    span_weights = {name: cohesion["span_weights"][name] for name in SPAN_FEATURES}
     return Model(
         labels=manifest["labels"],
-        identifier=Identifier(
-            LinearModel(views, np.array(manifest["intercept"])),
-            Calibration(*_arrays(manifest["text_calibration"])),
-            Calibration(*_arrays(manifest["span_calibration"])),
-            np.array(manifest["usual_strength"]),
-        ),
-        writers=WriterModel(*_arrays(manifest["writers"])),
-        caution=Caution(*manifest["caution"]),
-        calibrated=manifest["calibrated"],
-        masked=manifest["masked"],
+        identifier=identifier,
+        writers=WriterModel(span_weights, np.array(cohesion["cue_weights"])),
+        decoding=_decoding(manifest["decoding"]),
+        parameters=TrainingParameters(**parameters),
+        notices=[Caveat(**notice) for notice in manifest["notices"]],
         penn=manifest["penn"],
         rankings=manifest["rankings"],
-        poster=poster
-        and PosterSystem(
-            [get_family(entry) for entry in poster["families"]],
-            [(name, value) for name, value in poster["context"]],
-            Svm(*_arrays(poster["svm"])),
-            Calibration(*_arrays(poster["calibration"])),
-        ),
+        poster=poster,
     )
 
 
-def _check_shapes(model: Model) -> None:
-    """Compiled loops trust these, so someone else's model must be checked first."""
-    linear = model.identifier.linear
-    for view in linear.views.values():
-        size = len(view.vocabulary)
-        if (view.scales.shape, view.weights.shape) != ((size,), (size, len(model.labels))):
-            raise ValueError("its weights do not fit its labels")
-    if linear.intercept.shape != (len(model.labels),):
-        raise ValueError("its weights do not fit its labels")
+def _decoding(stored: dict[str, Any]) -> DecodingParameters:
+    return DecodingParameters(**stored | {"change_rates": tuple(stored["change_rates"])})

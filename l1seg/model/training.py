@@ -1,193 +1,244 @@
-"""Training: every part that uses the classifier's scores learns from held-out ones."""
+"""Training as a graph of tasks. Whatever uses the evidence's scores learns from held-out ones."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from l1seg.arrays import Array, bounds_of, ranges, take_rows
+from l1seg.arrays import Array
 from l1seg.errors import InputError
-from l1seg.evaluation.composites import Composites, Recipe, different_writers, pools
+from l1seg.evidence.base import Evidence, Examples
 from l1seg.evidence.discriminative import Ranking, rank
-from l1seg.evidence.features import Features
-from l1seg.evidence.identifier import HeldOut, Identifier, hold_out
-from l1seg.evidence.linear import LinearModel
-from l1seg.evidence.passages import FOLDS, Passages
-from l1seg.evidence.ridge import MOST_PER_VIEW, PIECE_TOKENS, Examples
-from l1seg.model.catalogue import Catalogue
-from l1seg.model.model import Model
+from l1seg.evidence.identifier import Identifier
+from l1seg.evidence.passages import PassagePlan, Passages
+from l1seg.model import held_out
+from l1seg.model.catalogue import Catalogue, find_labels
+from l1seg.model.model import Caveat, Model
+from l1seg.model.parameters import TrainingParameters
+from l1seg.model.sampling import balanced_sample, blocks_of, calibration_folds
 from l1seg.options import Tagset
-from l1seg.parallel import FanOut, Later, one_by_one
-from l1seg.segmenters import auto
-from l1seg.segmenters.cohesion import LONGEST
+from l1seg.parallel import Task, at_once
+from l1seg.segmenters import decoding
+from l1seg.segmenters.auto import span_table
+from l1seg.segmenters.hypotheses import DecodingParameters
 from l1seg.segmenters.writers import WriterModel
+from l1seg.text.english import mask_content
 from l1seg.text.texts import Texts
 
-RANKED: list[tuple[Tagset, int]] = [("penn", 2), ("penn", 3), ("claws2", 2), ("claws2", 3)]
+Take = Callable[[Array], Any]
+"""From rows of a catalogue to a task result of their `Texts`."""
 
-_CHECKS_PER_FOLD = 80
-_WRITER_SENTENCES = 40_000
-_CROPPED_SHARE = 0.1
-
-
-class FoldScores(NamedTuple):
-    """What one fold's model says of the passages it did not see."""
-
-    held_out: tuple[HeldOut, HeldOut]
-    sentences: Array
-    recipes: list[Recipe]  # texts that should stay whole
-    spans: Array
-
-
-class Training:
-    """The steps of training that need the texts. Each worker finds the n-grams once."""
-
-    def __init__(
-        self, catalogue: Catalogue, passages: Passages, most_per_view: int, piece_tokens: int
-    ) -> None:
-        self.catalogue, self.passages = catalogue, passages
-        self._most_per_view, self._piece_tokens = most_per_view, piece_tokens
-        if np.bincount(passages.classes).min() < 2:
-            label = catalogue.labels[np.bincount(passages.classes).argmin()]
-            raise InputError(f"{label!r} has too little text to train on; add more, or drop it.")
-
-    @cached_property
-    def _examples(self) -> Examples:
-        return Examples(self.passages, self._piece_tokens)
-
-    def fit_all(self) -> LinearModel:
-        return self._examples.fit(np.arange(len(self.passages.classes)), self._most_per_view)
-
-    def fit_fold(self, fold: int) -> FoldScores | None:
-        passages = self.passages
-        if not len(rows := np.flatnonzero(passages.folds == fold)):
-            return None
-        model = self._examples.fit(np.flatnonzero(passages.folds != fold), self._most_per_view)
-        texts, rng = passages.texts.take(rows), np.random.default_rng(0)
-        singles = [[row] for row in rng.permutation(rows)[: 2 * _CHECKS_PER_FOLD].tolist()]
-        by_l1 = [pool for _ in range(2) for pool in pools(rows, passages.classes, rng).values()]
-        sizes = [range(size, size + 1) for size in rng.integers(3, 6, len(by_l1)).tolist()]
-        joined = [
-            recipe
-            for pool, size in zip(by_l1, sizes, strict=True)
-            for recipe in different_writers([pool], passages.writers, size)
-        ]
-        recipes = singles + [joined[i] for i in rng.permutation(len(joined))[:_CHECKS_PER_FOLD]]
-        checks = Composites.plan(passages.texts, recipes, trimmed=False).of(passages.texts)
-        features = Features(texts)
-        return FoldScores(
-            hold_out(model, features, passages.classes[rows]),
-            model.scores(features, texts.sentence_bounds),
-            recipes,
-            model.span_scores(Features(checks), LONGEST).astype(np.float16),
-        )
-
-    def calibrate(self, held_out: list[tuple[HeldOut, HeldOut]], sentences: list[Array]) -> Model:
-        """All of a model that is learnt from the folds' scores, but for its caution."""
-        passages, texts, labels = self.passages, self.passages.texts, self.catalogue.labels
-        unfitted = LinearModel({}, np.zeros(len(labels)))
-        identifier = Identifier.calibrated(unfitted, held_out, passages.by_writer)
-        order, _ = take_rows(texts.text_bounds, np.argsort(passages.folds, kind="stable"))
-        scores = np.vstack(sentences)[np.argsort(order)]
-        logs = identifier.span_calibration.log_probabilities(scores, texts.sentence_lengths)
-        writers = _fit_writers(passages, self.catalogue.prompts[passages.sources], np.exp(logs))
-        penn = bool(texts.is_penn[0])
-        return Model(labels, identifier, writers, auto.Caution(), passages.by_writer, penn=penn)
-
-    def accounts(self, model: Model, fold: FoldScores) -> Array:
-        texts = self.passages.texts
-        checks = Composites.plan(texts, fold.recipes, trimmed=False).of(texts)
-        labels = list(range(len(model.labels)))
-        table = model.span_table(checks, fold.spans.astype(np.float32), labels)
-        return np.array(
-            [auto.accounts_of(table[checks.sentences_of(i)]) for i in range(len(checks))]
-        )
-
-    def rank(self, tagset: Tagset, order: int) -> list[Ranking]:
-        texts, classes = self.passages.texts, self.passages.classes
-        return rank(texts, np.arange(len(texts)), classes, classes.max() + 1, tagset, order)
-
-
-def passages_of(catalogue: Catalogue, texts: Texts) -> Passages:
-    if len(set(texts.is_penn)) > 1:
-        raise InputError("Some texts have Penn tags and some another tag set; give just one kind.")
-    return Passages.of(texts, catalogue.classes, catalogue.authors)
-
-
-def _take_step(training: Training, step: Callable[[Training], Any]) -> Any:
-    return step(training)
+_RANKED: list[tuple[Tagset, int]] = [("penn", 2), ("penn", 3), ("claws2", 2), ("claws2", 3)]
+_UNMIXED_COMPOSITES = 400
 
 
 def train(
     catalogue: Catalogue,
-    passages: Passages | Later[Passages],
-    fan_out: FanOut = one_by_one,
-    *,
-    ranked: bool = True,
-    most_per_view: int = MOST_PER_VIEW,
-    piece_tokens: int = PIECE_TOKENS,
-) -> Model:
-    """Fit the identifier and the segmenter, and with `ranked` the paper's n-gram lists."""
-    training = Later(Training, catalogue, passages, most_per_view, piece_tokens)
+    take: Take,
+    task: Task = at_once,
+    parameters: TrainingParameters | None = None,
+    evidence: Evidence | str | None = None,
+) -> Any:
+    """Return a task result of the `Model` of a labelled corpus.
 
-    def run(title: str, *steps: Callable[[Training], Any]) -> list[Any]:
-        return list(fan_out(_take_step, training, steps, title))
+    Parameters
+    ----------
+    catalogue
+        The texts' labels, writers, prompts and sizes.
+    take
+        Gives the texts at some rows: `Partitions.take`, or `Texts.take` for texts at hand.
+    task
+        Runs or schedules each step. By default the steps run now, and the model is returned.
+    parameters
+        How to train.
+    evidence
+        Unfitted evidence or its registered name. It is left as it is; n-grams are the default.
+    """
+    return Training(catalogue, take, task, parameters, evidence).model
 
-    fit_folds = (partial(Training.fit_fold, fold=fold) for fold in range(FOLDS))
-    linear, *fitted = run("Training", Training.fit_all, *fit_folds)
-    folds: list[FoldScores] = [fold for fold in fitted if fold]
 
-    held_out, sentences = [fold.held_out for fold in folds], [fold.sentences for fold in folds]
-    lists = RANKED if ranked else []
-    model, *rankings = run(
-        "Training the segmenter",
-        partial(Training.calibrate, held_out=held_out, sentences=sentences),
-        *(partial(Training.rank, tagset=tagset, order=order) for tagset, order in lists),
-    )
-    accounts = run("Calibrating", *(partial(Training.accounts, model=model, fold=f) for f in folds))
-    single = np.array([len(recipe) == 1 for fold in folds for recipe in fold.recipes])
+def train_identifier(
+    catalogue: Catalogue,
+    take: Take,
+    task: Task = at_once,
+    parameters: TrainingParameters | None = None,
+    evidence: Evidence | str | None = None,
+) -> Any:
+    """Like `train`, but return a task result of the model's `Identifier` alone."""
+    return Training(catalogue, take, task, parameters, evidence).identifier
+
+
+class Training:
+    """The graph of one training run, with the arguments of `train`.
+
+    Its properties are task results, made when first asked for. It holds no text itself.
+    """
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        take: Take,
+        task: Task = at_once,
+        parameters: TrainingParameters | None = None,
+        evidence: Evidence | str | None = None,
+    ) -> None:
+        self._labels, self._take, self._task = catalogue.labels, take, task
+        self._parameters = parameters or TrainingParameters()
+        self._evidence = Evidence.named(evidence)
+        self._plan = PassagePlan.plan(
+            catalogue.sentence_counts, catalogue.classes, catalogue.authors, catalogue.prompts
+        )
+        self._everything = np.arange(len(self._plan))
+        sizes = self._parameters.block_sentences, self._parameters.held_out_sentences
+        self._folds = calibration_folds(self._plan, *sizes)
+        passage_counts = np.bincount(self._plan.classes)
+        if passage_counts.min() < 2 or not self._folds:
+            label = self._labels[passage_counts.argmin()]
+            raise InputError(f"{label!r} has too little text to train on; add more, or drop it.")
+
+    def passages(self, rows: Array | None = None) -> Any:
+        """A task result of the `Passages` at these rows of the plan, or of them all."""
+        plan = self._plan if rows is None else self._plan.select(rows)
+        texts = self._take(np.unique(plan.sources))
+        return self._task("cut-passages", _cut, plan, texts, self._parameters.mask_content)
+
+    @cached_property
+    def identifier(self) -> Any:
+        """The evidence fitted to everything, calibrated on the folds."""
+        lean = np.zeros(len(self._labels))
+        for label, log_odds in self._parameters.label_log_odds.items():
+            lean[find_labels(self._labels, [label])] = log_odds
+        evidence = self._fit(self._blocks)
+        return self._task("finish-identifier", _identifier, self._calibrated, evidence, lean)
+
+    @cached_property
+    def model(self) -> Any:
+        """The identifier with what the segmenters need."""
+        task, parameters = self._task, self._parameters
+        most = parameters.cohesion_sentences
+        writers = task(
+            "fit-cohesion", held_out.fit_cohesion, self._held_out, self._calibrated, most
+        )
+        priors = parameters.decoding or self._fit_priors(writers)
+        rankings = [
+            task("rank-ngrams", _rank, self._sample, tagset, order)
+            for tagset, order in (_RANKED if parameters.ranked else [])
+        ]
+        tagsets = [task("check-tags", _is_penn, block) for block in self._blocks]
+        parts = self.identifier, writers, priors, parameters, self._caveats(), tagsets, rankings
+        return task("finish-model", _model, self._labels, *parts)
+
+    @cached_property
+    def _blocks(self) -> list[Any]:
+        return self._cut_blocks(self._everything)
+
+    @cached_property
+    def _sample(self) -> Any:
+        """As much of the corpus as one task may hold."""
+        if len(self._blocks) == 1:
+            return self._blocks[0]
+        size = self._parameters.block_sentences
+        return self.passages(balanced_sample(self._plan, self._everything, size))
+
+    @cached_property
+    def _tests(self) -> list[tuple[Any, Any]]:
+        """For each fold, evidence fitted to its training passages, and its test passages."""
+        return [
+            (self._fit(self._cut_blocks(train)), self.passages(test)) for train, test in self._folds
+        ]
+
+    @cached_property
+    def _held_out(self) -> list[Any]:
+        labels = len(self._labels)
+        return [
+            self._task("score-fold", held_out.score_fold, *test, labels) for test in self._tests
+        ]
+
+    @cached_property
+    def _calibrated(self) -> Any:
+        return self._task("calibrate", held_out.calibrate, self._held_out, self._parameters)
+
+    def _cut_blocks(self, rows: Array) -> list[Any]:
+        blocks = blocks_of(self._plan, rows, self._parameters.block_sentences)
+        return [self.passages(block) for block in blocks]
+
+    def _fit(self, blocks: list[Any]) -> Any:
+        examples = [self._task("cut-passages", _examples, block) for block in blocks]
+        return self._evidence.fit_blocks(self._task, examples, len(self._labels))
+
+    def _fit_priors(self, writers: Any) -> Any:
+        task, each = self._task, _UNMIXED_COMPOSITES // len(self._tests)
+        unmixed = [
+            task("score-unmixed", held_out.score_unmixed, *test, each) for test in self._tests
+        ]
+        weighed = [
+            task("weigh-unmixed", _weigh, some, self._calibrated, writers) for some in unmixed
+        ]
+        return task("fit-priors", _priors, weighed, self._parameters)
+
+    def _caveats(self) -> list[Caveat]:
+        if self._plan.by_writer:
+            return []
+        message = "An L1 has under three writers, so confidences are marked as uncalibrated."
+        return [Caveat("few writers", message)]
+
+
+def _cut(plan: PassagePlan, texts: Texts, masked: bool) -> Passages:
+    passages = plan.cut(texts)
+    return replace(passages, texts=mask_content(passages.texts)) if masked else passages
+
+
+def _examples(passages: Passages) -> Examples:
+    return Examples(passages.texts, passages.classes, passages.writers)
+
+
+def _is_penn(passages: Passages) -> set[bool]:
+    return set(passages.texts.is_penn.tolist())
+
+
+def _rank(passages: Passages, tagset: Tagset, order: int) -> list[Ranking]:
+    rows, labels = np.arange(len(passages)), passages.classes.max() + 1
+    return rank(passages.texts, rows, passages.classes, labels, tagset, order)
+
+
+def _identifier(calibrated: Identifier, evidence: Evidence, lean: Array) -> Identifier:
     return replace(
-        model,
-        identifier=replace(model.identifier, linear=linear),
-        caution=auto.fit_caution(np.vstack(accounts), single),
-        rankings={
-            f"{tagset}-{n}": found for (tagset, n), found in zip(lists, rankings, strict=True)
-        },
+        calibrated,
+        evidence=evidence,
+        text_calibration=calibrated.text_calibration.leaning(lean),
+        span_calibration=calibrated.span_calibration.leaning(lean),
     )
 
 
-def _fit_writers(passages: Passages, prompts: Array, l1_probabilities: Array) -> WriterModel:
-    """Learn cohesion on composites of one prompt, where the subject helps least."""
-    texts, rng = passages.texts, np.random.default_rng(0)
-    everything = np.arange(len(texts))
-    recipes = [
-        recipe
-        for most in (3, 5, 7)
-        for recipe in different_writers(
-            pools(everything, prompts, rng).values(), passages.writers, range(2, most + 1)
-        )
-    ]
-    if sum(map(len, recipes)) < len(texts):  # too few writers share a prompt
-        recipes += different_writers(
-            [rng.permutation(everything).tolist()], passages.writers, range(2, 6)
-        )
-    recipes = [recipes[i] for i in rng.permutation(len(recipes))]
-    totals = np.cumsum([texts.sentence_counts[recipe].sum() for recipe in recipes])
-    recipes = recipes[: np.searchsorted(totals, _WRITER_SENTENCES) + 1]
+def _weigh(unmixed: held_out.Unmixed, identifier: Identifier, writers: WriterModel) -> Array:
+    """For each text, its `log_evidence` and whether it has a single writer."""
+    texts, raw_scores, is_single = unmixed
+    table = span_table(identifier, writers, texts, raw_scores, np.arange(raw_scores.shape[2]))
+    own_tables = (table[texts.sentences_of(text)] for text in range(len(texts)))
+    weights = [decoding.log_evidence(own, DecodingParameters()) for own in own_tables]
+    return np.column_stack([weights, is_single])
 
-    # Pasted text is seldom a whole essay: trim most composites, and crop some essays further.
-    sizes = [len(recipe) for recipe in recipes]
-    used = np.concatenate(recipes)
-    counts = texts.sentence_counts[used]
-    trimmed = np.repeat(rng.random(len(recipes)) < 0.7, sizes) & (counts > 4)
-    room = counts - 2 * trimmed
-    cropped = rng.random(len(used)) < _CROPPED_SHARE
-    lengths = np.minimum(np.where(cropped, rng.integers(room) + 1, room), LONGEST)
-    sentences = ranges(
-        texts.text_bounds[used] + trimmed + rng.integers(room - lengths + 1), lengths
-    )
-    bounds = bounds_of(lengths)
-    composites = texts.compose(sentences, bounds[bounds_of(sizes)])
-    return WriterModel.fit(composites, l1_probabilities[sentences], bounds)
+
+def _priors(weighed: list[Array], parameters: TrainingParameters) -> DecodingParameters:
+    rows, shares = np.vstack(weighed), (parameters.singles_whole, parameters.joined_whole)
+    return decoding.fit_priors(DecodingParameters(), rows[:, :-1], rows[:, -1] > 0, *shares)
+
+
+def _model(
+    labels: list[str],
+    identifier: Identifier,
+    writers: WriterModel,
+    priors: DecodingParameters,
+    parameters: TrainingParameters,
+    caveats: list[Caveat],
+    tagsets: list[set[bool]],
+    rankings: list[list[Ranking]],
+) -> Model:
+    penn, *others = set.union(*tagsets)
+    if others:
+        raise InputError("Some texts have Penn tags and some another tag set; give just one kind.")
+    names = (f"{tagset}-{order}" for tagset, order in _RANKED)
+    named = dict(zip(names, rankings, strict=False))
+    return Model(labels, identifier, writers, priors, parameters, caveats, penn, named)

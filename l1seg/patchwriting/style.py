@@ -1,17 +1,14 @@
 """Style hints: passages much closer to published English than the rest of their own text."""
 
-import hashlib
 from dataclasses import dataclass
 
 import numpy as np
 
 from l1seg.arrays import Array, row_sums, runs
 from l1seg.errors import InputError
-from l1seg.evidence.features import Features
 from l1seg.io.labels import label_key
 from l1seg.model.model import Model
-from l1seg.segmenters.posteriors import Lattice, Machine
-from l1seg.text.english import mask_content
+from l1seg.segmenters.semicrf import SemiCrf, Transitions
 from l1seg.text.texts import Texts
 
 Hint = tuple[int, int, float]
@@ -27,7 +24,7 @@ _FLUENT, _FLUENT_CAUTION = -0.2, 0.7  # the more fluent a writer, the more their
 _LENGTH_COST = 0.03  # a long text offers chance more places
 _SHARPNESS = 25.0
 _OWN, _BORROWED = range(2)
-_MACHINE = Machine(
+_MACHINE = Transitions(
     columns=np.array([_OWN, _BORROWED]),
     initial=np.zeros(2),
     final=np.zeros(2),
@@ -51,12 +48,7 @@ class StyleHints:
 
     def fingerprint(self) -> str:
         """Changes with anything that could change a hint."""
-        linear = self.model.identifier.linear
-        digest = hashlib.sha256(
-            repr((self.model.labels, self.model.masked, self.threshold)).encode()
-        )
-        digest.update(linear.digest)
-        return digest.hexdigest()
+        return f"{self.model.fingerprint} {self.threshold}"
 
     def _is_published(self) -> Array:
         return np.array([label_key(label) in _PUBLISHED for label in self.model.labels])
@@ -92,8 +84,7 @@ class StyleHints:
 
     def _leanings(self, texts: Texts) -> Array:
         """Each sentence's raw score for published English, less its best for anything else."""
-        texts = mask_content(texts) if self.model.masked else texts
-        scores = self.model.identifier.linear.scores(Features(texts), texts.sentence_bounds)
+        scores = self.model.identifier.sentence_scores(texts)
         published = self._is_published()
         leanings = scores[:, published].max(axis=1) - scores[:, ~published].max(axis=1)
         return np.minimum(leanings, _CEILING)
@@ -124,4 +115,4 @@ class StyleHints:
         table = np.full((len(words), _LONGEST, 2), -np.inf)
         table[:, 0, _OWN] = 0
         table[allowed, _BORROWED] = _SHARPNESS * margin[allowed]
-        return Lattice(table, _MACHINE).occupancy()[:, _BORROWED]
+        return SemiCrf(table, _MACHINE).occupancy()[:, _BORROWED]

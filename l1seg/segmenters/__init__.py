@@ -1,1 +1,1 @@
-"""Span scores, the search over them, and the named models."""
+"""Segmenters: their interface, span scores, the two searches over them, and the five methods."""

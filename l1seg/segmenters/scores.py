@@ -26,20 +26,6 @@ class SpanScores(Protocol):
         """
 
 
-@dataclass(frozen=True)
-class Table:
-    """Scores already worked out, shape (sentences, lengths, states)."""
-
-    values: Array
-
-    @property
-    def size(self) -> int:
-        return len(self.values)
-
-    def blocks(self) -> Iterator[Array]:
-        yield self.values
-
-
 class Bags(NamedTuple):
     """One document's items (words or tag n-grams), sentence by sentence."""
 

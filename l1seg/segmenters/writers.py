@@ -1,4 +1,4 @@
-"""Where the writer changes: a semi-Markov random field over the cohesion features."""
+"""Where the writer changes: a semi-CRF over the cohesion features."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from l1seg.arrays import Array, bounds_of
-from l1seg.segmenters.cohesion import cue_features, span_features, within_texts
-from l1seg.segmenters.posteriors import Lattice, Machine
+from l1seg.segmenters.cohesion import SPAN_FEATURES, cue_features, span_features, within_texts
+from l1seg.segmenters.semicrf import SemiCrf, Transitions
 from l1seg.text.texts import Texts
 
 _SPAN_PENALTY = 0.3
@@ -17,7 +17,9 @@ _FIRST_STEPS, _LATER_STEPS = 8, 30
 
 
 class WriterModel(NamedTuple):
-    span_weights: Array  # (features,)
+    """Scores a span by how likely it is to be all of one writer's stretch of a text."""
+
+    span_weights: dict[str, float]  # by name, for each of SPAN_FEATURES
     cue_weights: Array  # (cues, 2): for opening a span, and for closing it
 
     def table(self, texts: Texts, l1_probabilities: Array) -> Array:
@@ -25,9 +27,8 @@ class WriterModel(NamedTuple):
         opening, closing = (cue_features(texts) @ self.cue_weights).T
         cuts = np.where(_is_inner(texts), np.roll(opening, -1) + closing, 0)
         table = np.where(within_texts(texts), cuts[:, None], -np.inf)
-        features = span_features(texts, l1_probabilities)
-        for weight, feature in zip(self.span_weights, features, strict=True):
-            table += weight * feature
+        for name, feature in span_features(texts, l1_probabilities):
+            table += self.span_weights[name] * feature
         return table
 
     @classmethod
@@ -42,7 +43,8 @@ class WriterModel(NamedTuple):
         weights = _descend(loss, weights, *unscaled, _FIRST_STEPS)
         weights = _descend(loss, weights, *loss.scales(weights), _LATER_STEPS)
         spans, cues = np.split(weights, [loss.width])
-        return cls(loss.whitening @ spans, cues.reshape(2, -1).T)
+        named = dict(zip(SPAN_FEATURES, (loss.whitening @ spans).tolist(), strict=True))
+        return cls(named, cues.reshape(2, -1).T)
 
 
 def _is_inner(texts: Texts) -> Array:
@@ -51,21 +53,25 @@ def _is_inner(texts: Texts) -> Array:
 
 
 def _whitening(moments: Array) -> Array:
+    """The matrix that turns features with these second moments into uncorrelated unit ones."""
     return np.linalg.inv(np.linalg.cholesky(moments)).T
 
 
 class _Loss:
-    """Of weights for the whitened span features, and then for the cues around a cut."""
+    """The penalised negative log likelihood of the true spans, with its gradient.
+
+    Its argument holds the weights of the whitened span features, and then those of the cues.
+    """
 
     def __init__(self, texts: Texts, l1_probabilities: Array, writer_bounds: Array) -> None:
         self._texts, self._valid = texts, within_texts(texts)
         truth = np.zeros(self._valid.shape, bool)
         truth[writer_bounds[1:] - 1, np.diff(writer_bounds) - 1] = True
         self._true_spans, self._true_cuts = truth[self._valid], truth.any(axis=1)
-        tables = span_features(texts, l1_probabilities)
-        column = np.dtype((np.float32, len(self._true_spans)))
-        self._spans = np.fromiter((table[self._valid] for table in tables), column).T
-        self.width = self._spans.shape[1]
+        self.width = len(SPAN_FEATURES)
+        self._spans = np.empty((self.width, len(self._true_spans)), np.float32).T
+        for name, table in span_features(texts, l1_probabilities):
+            self._spans[:, SPAN_FEATURES.index(name)] = table[self._valid]
         true = self._spans[self._true_spans].astype(np.float64)
         self.whitening = _whitening(true.T @ true / len(true) + 0.05 * np.eye(self.width))
         cues = cue_features(texts)
@@ -94,14 +100,15 @@ class _Loss:
         cuts, table = self._cues @ weights[self.width :], np.full(self._valid.shape, -np.inf)
         table[self._valid] = spans
         table += cuts[:, None]
-        lattice = Lattice(table[..., None], Machine.free())
-        expected = lattice.spans()[..., 0]
+        crf = SemiCrf(table[..., None], Transitions.free())
+        expected = crf.spans()[..., 0]
         truth = spans[self._true_spans].sum(dtype=np.float64) + cuts[self._true_cuts].sum()
         span_errors = expected[self._valid].astype(np.float32) - self._true_spans
-        return lattice.log_total - truth, span_errors, expected.sum(axis=1) - self._true_cuts
+        return crf.log_total - truth, span_errors, expected.sum(axis=1) - self._true_cuts
 
 
 def _by_text(values: Array, bounds: Array) -> csr_array:
+    """A matrix with a row for each text, which holds that text's values."""
     return csr_array((values, np.arange(len(values)), bounds))
 
 

@@ -14,10 +14,10 @@ from l1seg.evaluation.exhibits import Exhibit, ResultTable
 from l1seg.evaluation.grids import SYMMETRIC
 from l1seg.evaluation.intervals import estimate
 from l1seg.evaluation.metrics import calibration_error, window_errors, window_size
-from l1seg.evidence.features import Features
 from l1seg.model.catalogue import Catalogue
 from l1seg.model.model import Model
-from l1seg.model.training import passages_of, train
+from l1seg.model.parameters import TrainingParameters
+from l1seg.model.training import train
 from l1seg.parallel import FanOut, Later
 from l1seg.segmenters import auto
 from l1seg.segmenters.cohesion import LONGEST
@@ -57,7 +57,7 @@ def run_fold(work: Work, job: tuple[int, bool]) -> pa.Table:
     (setup, texts), (fold, masked) = work, job
     texts, known = mask_content(texts) if masked else texts, setup.folds[fold].train
     catalogue = setup.corpus.take(known)
-    model = train(catalogue, passages_of(catalogue, texts.take(known)), ranked=False)
+    model = train(catalogue, texts.take(known).take, parameters=TrainingParameters(ranked=False))
     rows = []
     for kind, recipes, trimmed in _kinds(setup, fold):
         kept = np.random.default_rng(setup.seed).permutation(len(recipes))[:_MOST_COMPOSITES]
@@ -75,8 +75,9 @@ def run_fold(work: Work, job: tuple[int, bool]) -> pa.Table:
 def _judge(
     model: Model, corpus: Catalogue, composites: Composites, texts: Texts, with_baselines: bool
 ) -> Iterator[list[dict[str, Any]]]:
-    scores = model.identifier.linear.span_scores(Features(texts), LONGEST)
-    table = model.span_table(texts, scores, list(range(len(model.labels))))
+    scores = model.identifier.evidence.score_spans(texts, LONGEST)
+    labels = np.arange(len(model.labels))
+    table = auto.span_table(model.identifier, model.writers, texts, scores, labels)
     classes = composites.per_sentence(corpus.classes)
     as_corpus = np.array([corpus.labels.index(label) for label in model.labels])
     every_bags = stems(texts).bags(texts.sentence_bounds, texts.text_bounds)
@@ -86,7 +87,7 @@ def _judge(
         mixed = len(set(classes[own])) > 1
         rows: list[dict[str, Any]] = []
         for method, count in [(_TOLD_K, len(truth) + 1)] * mixed + [(_NOTHING, None)]:
-            found = auto.segment(table[own], model.caution, count)
+            found = auto.decode(table[own], model.decoding, count)
             bounds = np.array([0, *found.boundaries, size])
             right = np.repeat(as_corpus[found.labels], np.diff(bounds)) == classes[own]
             row = (
@@ -97,7 +98,7 @@ def _judge(
             rows.append(
                 row
                 | {"right": right.mean(), "whole": len(bounds) == 2, "lengths": np.diff(bounds)}
-                | {"confidences": found.confidences(), "hits": row_sums(right, bounds)}
+                | {"confidences": found.confidences, "hits": row_sums(right, bounds)}
             )
         if mixed and with_baselines:
             rows += [_errors(name, errors) for name, errors in trivial_errors(truth, size).items()]

@@ -13,9 +13,8 @@ from l1seg.evaluation.exhibits import Exhibit, Heatmap, ResultTable
 from l1seg.evaluation.intervals import estimate
 from l1seg.evaluation.metrics import calibration_error
 from l1seg.evidence.calibration import balancing_weights
-from l1seg.evidence.identifier import fit_identifier
-from l1seg.evidence.passages import Passages
 from l1seg.model.catalogue import Catalogue
+from l1seg.model.training import train_identifier
 from l1seg.parallel import FanOut, Later
 from l1seg.studies.setup import Setup, Work
 from l1seg.text.english import mask_content
@@ -39,8 +38,8 @@ def predictions(rows: Array, predicted: Array, confidence: Array | None = None) 
 def run_default(work: Work, job: tuple[int, bool]) -> pa.Table:
     (train, test), corpus = work.setup.nli_folds[job[0]], work.setup.corpus
     texts, training = mask_content(work.texts) if job[1] else work.texts, corpus.take(train)
-    identifier = fit_identifier(Passages.of(texts.take(train), training.classes, training.authors))
-    probabilities = identifier.probabilities(texts.take(test))
+    identifier = train_identifier(training, texts.take(train).take)
+    probabilities = identifier.identify(texts.take(test)).probabilities
     predicted = np.unique(corpus.classes[train])[probabilities.argmax(axis=1)]
     return predictions(test, predicted, probabilities.max(axis=1))
 

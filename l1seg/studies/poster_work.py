@@ -8,8 +8,8 @@ import pyarrow as pa
 from l1seg.arrays import Array
 from l1seg.evidence import poster
 from l1seg.evidence.cross_entropy import Counts
+from l1seg.evidence.crossfit import inner_folds
 from l1seg.evidence.families import Family
-from l1seg.evidence.passages import stratified_group_folds
 from l1seg.studies.setup import Setup
 from l1seg.text.texts import Texts
 
@@ -36,7 +36,9 @@ class PosterWork:
         variants, kept, fold = list(job[0]), job[1], job[2]
         corpus, (train, test) = self._setup.corpus, self._setup.nli_folds[fold]
         counts = self._counts(max(variants, key=lambda variant: variant.order))
-        inner = stratified_group_folds(corpus.classes[train], corpus.authors[train], _INNER_FOLDS)
+        inner = inner_folds(
+            corpus.classes[train], corpus.authors[train], corpus.prompts[train], _INNER_FOLDS
+        )
         parts = (
             poster.cross_fit(counts, variants, train, inner),
             counts.held_out(variants, train, test),

@@ -1,4 +1,4 @@
-"""The search that sums over all paths through span scores, in time linear in the text."""
+"""Forward-backward in a semi-Markov conditional random field, in time linear in the text."""
 
 import math
 from dataclasses import dataclass
@@ -13,50 +13,55 @@ from l1seg.compiled import compiled
 _NEGLIGIBLE = -30.0  # log of a term too small to change a sum
 
 
-class Machine(NamedTuple):
-    """Which state may follow which, with log weights."""
+class Transitions(NamedTuple):
+    """The states of a semi-CRF, and which may follow which. Weights are logarithms."""
 
     columns: Array  # (states,) which column of the score table a state reads
-    initial: Array  # (states,)
-    final: Array
-    sources: Array  # (moves,)
-    targets: Array
-    weights: Array
+    initial: Array  # (states,) the weight of starting in each state
+    final: Array  # (states,) the weight of ending in it
+    sources: Array  # (moves,) the state that each move leaves
+    targets: Array  # (moves,) the state that it enters
+    weights: Array  # (moves,)
 
     @classmethod
-    def free(cls) -> "Machine":
+    def free(cls) -> "Transitions":
         """One state that follows itself: any cuts at all."""
         index, weight = np.zeros(1, np.int64), np.zeros(1)
         return cls(index, weight, weight, index, index, weight)
 
 
 @dataclass(frozen=True)
-class Lattice:
-    """Forward-backward over a table of span scores, shape (sentences, lengths, columns)."""
+class SemiCrf:
+    """The posterior over all ways to cut one text into spans and give each span a state.
+
+    `table` has shape (sentences, lengths, columns), and `table[last, d]` scores the span from
+    sentence `last - d` to `last`. A path's weight is the sum of its spans' scores and its moves'.
+    """
 
     table: Array
-    machine: Machine
+    transitions: Transitions
 
     @cached_property
     def _forward(self) -> tuple[Array, Array]:
         """Log weight of the text before each position: with a state entered, and just left."""
-        columns, initial, _, sources, targets, weights = self.machine
+        columns, initial, _, sources, targets, weights = self.transitions
         return _sweep(self.table, columns, initial, sources, targets, weights, False)
 
     @cached_property
     def _backward(self) -> tuple[Array, Array]:
         """Log weight of the text after each position: with a state just left, and entered."""
-        columns, _, final, sources, targets, weights = self.machine
+        columns, _, final, sources, targets, weights = self.transitions
         left, entered = _sweep(self.table, columns, final, targets, sources, weights, True)
         return left[::-1], entered[::-1]
 
     @property
     def endings(self) -> Array:
         """Log weight of the paths that end in each state."""
-        return self._forward[1][-1] + self.machine.final
+        return self._forward[1][-1] + self.transitions.final
 
     @cached_property
     def log_total(self) -> float:
+        """Log weight of all paths together."""
         return float(np.logaddexp.reduce(self.endings))
 
     def occupancy(self) -> Array:
@@ -67,7 +72,7 @@ class Lattice:
 
     def moves(self, chosen: Array) -> Array:
         """The probability that one of the `chosen` moves is made just before each sentence."""
-        _, _, _, sources, targets, weights = self.machine
+        _, _, _, sources, targets, weights = self.transitions
         before, after = self._forward[1][:-1], self._backward[1][:-1]
         weights = weights[chosen] - self.log_total
         return _move_totals(before, after, sources[chosen], targets[chosen], weights).clip(0, 1)
@@ -75,7 +80,7 @@ class Lattice:
     def spans(self) -> Array:
         """The probability of each span in each state, shape (sentences, lengths, states)."""
         after = self._backward[0] - self.log_total
-        return _span_probabilities(self.table, self.machine.columns, self._forward[0], after)
+        return _span_probabilities(self.table, self.transitions.columns, self._forward[0], after)
 
 
 @compiled
@@ -115,6 +120,7 @@ def _sweep(
     weights: Array,
     backwards: bool,
 ) -> tuple[Array, Array]:
+    """The log weights, at each position, of having just entered and just left each state."""
     size, longest, states = table.shape[0], table.shape[1], len(columns)
     entered, left = np.full((size + 1, states), -np.inf), np.full((size + 1, states), -np.inf)
     entered[0] = initial

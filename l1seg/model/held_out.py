@@ -1,0 +1,140 @@
+"""What is learnt from the scores of passages whose writers and prompts the evidence never saw."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from l1seg.arrays import Array, bounds_of, ranges, row_of
+from l1seg.errors import InputError
+from l1seg.evaluation.composites import Composites, Recipe, different_writers, pools
+from l1seg.evidence.base import Evidence
+from l1seg.evidence.calibration import Calibration
+from l1seg.evidence.identifier import Identifier, fit_usual_strength, text_scores
+from l1seg.evidence.passages import Passages
+from l1seg.model.parameters import TrainingParameters
+from l1seg.segmenters.cohesion import LONGEST
+from l1seg.segmenters.writers import WriterModel
+from l1seg.text.texts import Texts
+
+_SPAN_SENTENCES = 8  # the longest of the short spans that are calibrated on
+_TRIMMED_SHARE, _CROPPED_SHARE = 0.7, 0.1
+
+
+class Scored(NamedTuple):
+    """Raw scores of some stretches of text, with their lengths and true labels."""
+
+    scores: Array  # (stretches, labels)
+    tokens: Array
+    classes: Array
+
+    @classmethod
+    def join(cls, parts: list["Scored"]) -> "Scored":
+        """The parts, one after another."""
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class HeldOut(NamedTuple):
+    """What one fold's evidence says of that fold's test passages."""
+
+    passages: Passages
+    texts: Scored  # the passages as texts
+    spans: Scored  # the passages as spans, and short spans within them
+    sentence_scores: Array  # (sentences, labels)
+
+
+def score_fold(evidence: Evidence, passages: Passages, labels: int) -> HeldOut:
+    """Score passages that `evidence` was not fitted to."""
+    texts, rng = passages.texts, np.random.default_rng(0)
+    whole = text_scores(evidence, texts)
+    if whole.shape != (len(texts), labels) or not np.isfinite(whole).all():
+        raise InputError(
+            f"{type(evidence).__name__}.score must return finite numbers of shape (texts, labels), "
+            f"here {(len(texts), labels)}; it gave shape {whole.shape}."
+        )
+    table = evidence.score_spans(texts, int(passages.lengths.max()))
+
+    sentences = len(texts.sentence_lengths)
+    cuts = np.cumsum(np.rint(_SPAN_SENTENCES ** rng.random(sentences)).astype(int))
+    short = np.union1d(texts.text_bounds, cuts[cuts < sentences])
+    starts = np.append(texts.text_bounds[:-1], short[:-1])
+    ends = np.append(texts.text_bounds[1:], short[1:])
+    spans = Scored(
+        table[ends - 1, ends - starts - 1],
+        texts.sentence_bounds[ends] - texts.sentence_bounds[starts],
+        passages.classes[row_of(texts.text_bounds)[starts]],
+    )
+    as_texts = Scored(whole, np.diff(texts.token_bounds), passages.classes)
+    return HeldOut(passages, as_texts, spans, table[:, 0].copy())
+
+
+def calibrate(folds: list[HeldOut], parameters: TrainingParameters) -> Identifier:
+    """An identifier that lacks only its evidence."""
+    spans = Scored.join([fold.spans for fold in folds])
+    for_spans = Calibration.fit(*spans)
+    if not all(fold.passages.by_writer for fold in folds):
+        for_spans = for_spans.tempered(parameters.trust_in_stand_ins)
+    return Identifier(
+        evidence=None,  # type: ignore[arg-type]
+        text_calibration=Calibration.fit(*Scored.join([fold.texts for fold in folds])),
+        span_calibration=for_spans,
+        usual_strength=fit_usual_strength(for_spans, spans.scores, spans.tokens),
+        masked=parameters.mask_content,
+    )
+
+
+def fit_cohesion(folds: list[HeldOut], identifier: Identifier, most_sentences: int) -> WriterModel:
+    """Learn where writers change, on composites of one prompt, where the subject helps least."""
+    texts, rng = Texts.join(fold.passages.texts for fold in folds), np.random.default_rng(0)
+    prompts = np.concatenate([fold.passages.prompts for fold in folds])
+    writers = np.concatenate([fold.passages.writers for fold in folds])
+    recipes = _changing_writers(prompts, writers, rng)
+    totals = np.cumsum([texts.sentence_counts[recipe].sum() for recipe in recipes])
+    recipes = recipes[: np.searchsorted(totals, most_sentences) + 1]
+
+    # Pasted text is seldom a whole essay: trim most composites, and crop some essays further.
+    sizes, used = [len(recipe) for recipe in recipes], np.concatenate(recipes)
+    counts = texts.sentence_counts[used]
+    trimmed = np.repeat(rng.random(len(recipes)) < _TRIMMED_SHARE, sizes) & (counts > 4)
+    room = counts - 2 * trimmed
+    lengths = np.where(rng.random(len(used)) < _CROPPED_SHARE, rng.integers(room) + 1, room)
+    firsts = texts.text_bounds[used] + trimmed + rng.integers(room - lengths + 1)
+    sentences, writer_bounds = ranges(firsts, lengths), bounds_of(lengths)
+    composites = texts.compose(sentences, writer_bounds[bounds_of(sizes)])
+
+    scores = np.vstack([fold.sentence_scores for fold in folds])[sentences]
+    logs = identifier.span_calibration.log_probabilities(scores, composites.sentence_lengths)
+    return WriterModel.fit(composites, np.exp(logs), writer_bounds)
+
+
+def _changing_writers(prompts: Array, writers: Array, rng: np.random.Generator) -> list[Recipe]:
+    """Shuffled composites of two to seven writers, in which each passage serves three times."""
+    everything, recipes = np.arange(len(prompts)), []
+    for most in (3, 5, 7):
+        by_prompt = pools(everything, prompts, rng).values()
+        recipes += different_writers(by_prompt, writers, range(2, most + 1))
+    if sum(map(len, recipes)) < len(everything):  # too few writers share a prompt
+        recipes += different_writers([rng.permutation(everything).tolist()], writers, range(2, 6))
+    return [recipes[i] for i in rng.permutation(len(recipes))]
+
+
+class Unmixed(NamedTuple):
+    """Held-out texts with one label, which the segmenter should leave whole."""
+
+    texts: Texts
+    raw_scores: Array  # (sentences, LONGEST, labels)
+    is_single: Array  # (texts,) true for one passage, false for a composite of several writers'
+
+
+def score_unmixed(evidence: Evidence, passages: Passages, composites: int) -> Unmixed:
+    """Draw and score this many composites of three to five writers, and twice as many passages."""
+    rows, rng = np.arange(len(passages)), np.random.default_rng(0)
+    joined: list[Recipe] = []
+    for _ in range(2):
+        for pool in pools(rows, passages.classes, rng).values():
+            size = int(rng.integers(3, 6))
+            joined += different_writers([pool], passages.writers, range(size, size + 1))
+    recipes = [[row] for row in rng.permutation(rows)[: 2 * composites].tolist()]
+    recipes += [joined[i] for i in rng.permutation(len(joined))[:composites]]
+    texts = Composites.plan(passages.texts, recipes, trimmed=False).of(passages.texts)
+    raw_scores = evidence.score_spans(texts, LONGEST).astype(np.float32)
+    return Unmixed(texts, raw_scores, np.array([len(recipe) == 1 for recipe in recipes]))
