@@ -143,15 +143,15 @@ def joined_tokens(rows: Iterable[Row], columns: TokenColumns) -> Iterator[Row]:
         if isinstance(row, Unreadable):
             yield number, row
             continue
-        document = row.get(columns.document or "")
+        document = row.get(columns.document) if columns.document else None
         if not record or document not in (None, "", record["id"]):
             if record:
                 yield first_number, record | {"text": text}
             first_number, record, text = number, row | {"id": document}, Annotated()
-        if (label := row.get(columns.sentence or "")) not in (None, "", sentence):
+            sentence = None
+        if columns.sentence and row.get(columns.sentence) not in (None, "", sentence):
+            sentence = row[columns.sentence]
             text.end_sentence()
-        text.has_sentences = columns.sentence is not None
-        sentence = label if label not in (None, "") else sentence
         token = row.get(columns.token)
         text.add("" if token is None else str(token).strip())
         text.end_word()

@@ -133,7 +133,7 @@ class Listing:
             pattern = posixpath.dirname(pattern)
             for folder in glob.glob(f"{pattern}/", recursive=True):
                 try:
-                    os.scandir(folder).close()
+                    os.scandir(f"{folder}.").close()  # the dot needs leave to enter, too
                 except OSError as error:
                     yield _unlistable(folder.replace(os.sep, "/").rstrip("/"), error)
 

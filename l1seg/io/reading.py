@@ -4,7 +4,6 @@ import codecs
 import hashlib
 import io
 import os
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -94,6 +93,11 @@ class Reader:
         return any(name.lower().endswith((".pdf", ".pdf.gz")) for name, _ in self._sizes())
 
     @property
+    def empty_roots(self) -> list[str]:
+        """The paths among the inputs that hold no file, or only empty archives."""
+        return [listing.path for listing in self._listings if not any(listing.sizes())]
+
+    @property
     def authorship(self) -> str:
         """How the authors were worked out, in a sentence or two for a report."""
         return self._arranged[1].explain()
@@ -139,7 +143,7 @@ class Reader:
     def _add(self, given: Any) -> None:
         if isinstance(given, str) and given == "-":
             self._add_stream(streams.standard_input())
-        elif isinstance(given, str) and _is_download(given):
+        elif isinstance(given, str) and streams.is_download(given):
             file = streams.download(given)
             self.roots.append(file.path)
             self._add_stream(file)
@@ -238,15 +242,6 @@ def _checked_encoding(encoding: str | None) -> str | None:
             f"There is no encoding {encoding!r}; name one such as gbk, cp949 or shift_jis."
         ) from None
     return codecs.lookup(encoding).name if encoding else None
-
-
-def _is_download(given: str) -> bool:
-    """Whether this is the web address of one file, and not of a folder, a glob or a corpus."""
-    if not streams.is_web_address(given):
-        return False
-    if "?" in given or re.search(r"[^/]/[^/*]+\.\w+$", given):
-        return True
-    return not (given.endswith("/") or "*" in given or Folder(given).exists(MANIFEST))
 
 
 def _prefixes(roots: list[str]) -> list[str]:

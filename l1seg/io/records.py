@@ -102,7 +102,7 @@ class Columns:
 
     def describe(self, row: Mapping[str, Any]) -> dict[str, Any]:
         """The row's id and descriptions, where it has them."""
-        return _described(row, self.find(row))
+        return _described(self._cells(row))
 
     def documents(self, rows: Iterable[Row], name: str) -> Iterator[Document]:
         """The documents of a table called `name`, unless it lacks a needed column."""
@@ -127,17 +127,20 @@ class Columns:
         number, row = numbered
         if isinstance(row, Unreadable):
             return Document(f"{name}:{number}").unread(row)
-        found = self.find(row)
-        fields = {"id": f"{name}:{number}", **_described(row, found)}
+        cells = self._cells(row)
+        fields = {"id": f"{name}:{number}", **_described(cells)}
         try:
             if "anon_id" in row and _cell(row.get("version")) not in (None, "1"):
                 raise Unreadable("a redraft; PELIC's first version is kept", "skipped")
-            text = _text(row.get(found.get("text", "")))
-            segments = _segments(row.get(found.get("segments", "")))
-            boundaries = _boundaries(row.get(found.get("gold_boundaries", "")), len(text))
+            text = _text(cells.get("text"))
+            segments = _segments(cells.get("segments"))
+            boundaries = _boundaries(cells.get("gold_boundaries"), len(text))
         except Unreadable as cause:
             return Document(**fields).unread(cause)
         return Document(text=text, segments=segments, gold_boundaries=boundaries, **fields)
+
+    def _cells(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        return {field: row[column] for field, column in self.find(row).items()}
 
     def _annotated(self, rows: Iterator[Row], name: str) -> Iterator[Document]:
         """Documents from records whose text is `Annotated`. A lone one is named as its file is."""
@@ -167,13 +170,10 @@ class Columns:
             )
 
 
-def _described(row: Mapping[str, Any], found: dict[str, Any]) -> dict[str, Any]:
-    cells = {
-        field: (_cell if field == "id" else _known)(row[found[field]])
-        for field in ("id", *DESCRIPTIONS)
-        if field in found
-    }
-    return {field: cell for field, cell in cells.items() if cell is not None}
+def _described(cells: Mapping[str, Any]) -> dict[str, Any]:
+    known = {field: _known(cells[field]) for field in DESCRIPTIONS if field in cells}
+    known["id"] = _cell(cells.get("id"))
+    return {field: value for field, value in known.items() if value is not None}
 
 
 def _text(value: Any) -> str:

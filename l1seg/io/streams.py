@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote, urlsplit
 from l1seg.errors import InputError
 from l1seg.io import limits
 from l1seg.io.files import File
+from l1seg.io.folder import MANIFEST, Folder
 
 _CHUNK_BYTES = 1 << 20
 _TIMEOUT_SECONDS = 60
@@ -30,8 +31,18 @@ def standard_input() -> File:
     return File(name, "-", copy.tell(), partial(_from_the_start, copy))
 
 
-def is_web_address(given: str) -> bool:
-    return given.lower().startswith(("http://", "https://"))
+def is_download(given: str) -> bool:
+    """Whether this is the web address of one file, and not of a folder, a glob or a corpus."""
+    if not given.lower().startswith(("http://", "https://")):
+        return False
+    if "?" in given or re.search(r"[^/]/[^/*]+\.\w+$", given):
+        return True
+    if given.endswith("/") or "*" in given:
+        return False
+    try:
+        return not Folder(given).exists(MANIFEST)
+    except InputError:  # fsspec lacks the packages that it needs for the web
+        return True
 
 
 def download(url: str) -> File:
