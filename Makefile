@@ -1,9 +1,10 @@
-# KenLM does not build on Python 3.13, so look for one that it builds on.
-PYTHON ?= $(shell for p in python3 python3.12 python3.11; do \
-	$$p -c 'import sys; sys.exit(sys.version_info[:2] not in ((3, 11), (3, 12)))' 2>/dev/null \
+# docs/install.md gives these steps for those who have no make.
+PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$p -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null \
 	&& echo $$p && break; done)
+CONSTRAINTS ?= constraints.txt
 BIN := .venv/bin
-PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+PIP := $(BIN)/pip install --quiet $(if $(CONSTRAINTS),--constraint $(CONSTRAINTS))
 
 .PHONY: install demo test lint speed accuracy
 
@@ -23,10 +24,10 @@ lint: .venv/.dev
 speed accuracy: .venv/.benchmarks
 	$(BIN)/python -m benchmarks.$@ $(or $(DATA),$(error Give DATA=folder; see docs/results.md))
 
-# KenLM's highest order is fixed when it is built, so a cached wheel will not do.
+# From Python 3.13 l1seg installs without KenLM, so a failure to build it does not stop make.
 .venv/.kenlm:
-	$(or $(PYTHON),$(error Python 3.11 or 3.12 is needed; install one or set PYTHON)) -m venv .venv
-	MAX_ORDER=8 $(PIP) --no-cache-dir --no-binary kenlm kenlm
+	$(or $(PYTHON),$(error Python 3.11 to 3.14 is needed; install one or set PYTHON)) -m venv .venv
+	-$(BIN)/python deploy/build_kenlm.py 8
 	touch $@
 
 .venv/.installed: .venv/.kenlm pyproject.toml constraints.txt
