@@ -12,9 +12,8 @@ distributed:
     preload: [l1seg.pipelines.tls]  # or one broken connection can break others
   scheduler:
     preload: [l1seg.pipelines.tls]
-    allowed-failures: 0  # l1seg retries, and finds the file that is to blame
     http: {routes: [distributed.http.health]}
   worker:
     preload: [l1seg.pipelines.tls]
     http: {routes: [distributed.http.health]}
-    memory: {target: false, spill: false, pause: false}  # workers hold nothing to spill
+    memory: {pause: false}  # most of it is the running task's, so a paused worker would not resume

@@ -22,6 +22,7 @@ from tests.helpers import EXAMPLE, ROOT, cli, missing, program, wait_until, writ
 from tests.test_cluster import free_port, running
 
 DEPLOY = ROOT / "deploy"
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="these files are for Unix servers")
 
 
 def compose():
@@ -66,6 +67,7 @@ def test_kubernetes_objects_fit_their_schemas():
     cluster, named = job["cluster"]["spec"], {"apiVersion": "v1", "metadata": {"name": "l1seg"}}
     for part in (job["job"], cluster["worker"], cluster["scheduler"]):
         validate(named | {"kind": "Pod", "spec": part["spec"]})
+    assert job["job"]["spec"]["restartPolicy"] == "Never"  # or a failed job keeps its workers
     validate(named | {"kind": "Service", "spec": cluster["scheduler"]["service"]})
 
 
@@ -132,20 +134,43 @@ def slurm(tmp_path_factory):
         yield environment
 
 
-def test_a_job_runs_under_slurm(slurm, tmp_path):
-    job = f'command = "tag"\ninputs = "{EXAMPLE}/class"\nout = "corpus"'
-    loopback = "['--host', '127.0.0.1']"
-    environment = slurm | {
-        "HOME": str(tmp_path),
-        "DASK_JOBQUEUE__SLURM__WORKER_EXTRA_ARGS": loopback,
+def on_loopback(slurm, home, *worker_arguments):
+    return slurm | {
+        "HOME": str(home),
+        "DASK_JOBQUEUE__SLURM__WORKER_EXTRA_ARGS": str(["--host", "127.0.0.1", *worker_arguments]),
         "DASK_JOBQUEUE__SLURM__SCHEDULER_OPTIONS": "{'host': '127.0.0.1'}",
     }
+
+
+def test_a_job_runs_under_slurm(slurm, tmp_path):
+    job = f'command = "tag"\ninputs = "{EXAMPLE}/class"\nout = "corpus"'
     command = [sys.executable, DEPLOY / "slurm/run_job.py", "job.toml", "1"]
     write_files(tmp_path, {"job.toml": job})
-    subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=120)
+    subprocess.run(command, cwd=tmp_path, env=on_loopback(slurm, tmp_path), check=True, timeout=120)
     assert len(Corpus(tmp_path / "corpus")) == 6
     (log,) = tmp_path.glob("slurm-*.out")
     assert re.search(r"Registered to: +tls://127", log.read_text())
+
+
+UNTIL_A_SECOND_JOB = """
+import os, time
+from run_job import slurm_client
+
+with slurm_client(1) as client:
+    jobs = set()
+    while len(jobs) < 2:
+        jobs.add(client.submit(os.getenv, "SLURM_JOB_ID", pure=False).result())
+        time.sleep(0.2)
+"""
+
+
+def test_a_slurm_worker_whose_time_is_up_is_replaced(slurm, tmp_path):
+    environment = on_loopback(slurm, tmp_path, "--lifetime", "3s", "--lifetime-stagger", "0s")
+    environment["DASK_DISTRIBUTED__DEPLOY__LOST_WORKER_TIMEOUT"] = "1s"
+    environment["PYTHONPATH"] = os.pathsep.join([str(DEPLOY / "slurm"), str(ROOT)])
+    command = [sys.executable, "-c", UNTIL_A_SECOND_JOB]
+    subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=120)
+    assert len(list(tmp_path.glob("slurm-*.out"))) >= 2
 
 
 def test_the_systemd_units_and_the_cron_line(tmp_path):
@@ -156,8 +181,14 @@ def test_the_systemd_units_and_the_cron_line(tmp_path):
     home = os.environ | {"HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
     line = (DEPLOY / "crontab").read_text().splitlines()[-1]
     assert shlex.split(line)[:5] == ["0", "5", "*", "*", "*"]
-    subprocess.run(line.split(maxsplit=5)[-1], shell=True, env=home, check=True)
+
+    def mailed():
+        return subprocess.check_output(line.split(maxsplit=5)[-1], shell=True, env=home, text=True)
+
+    assert "index.html" in mailed()
     assert (tmp_path / "l1seg/out/scan/index.html").exists()
+    (tmp_path / "l1seg/jobs/scan.toml").unlink()
+    assert "failed" in mailed()
 
     verify = [program("systemd-analyze"), "--user", "verify", *DEPLOY.glob("systemd/*")]
     done = subprocess.run(verify, env=home, capture_output=True, text=True)

@@ -2,7 +2,6 @@ import csv
 import gzip
 import io
 import json
-import resource
 import zipfile
 from dataclasses import replace
 from unittest import mock
@@ -191,6 +190,7 @@ def test_research_corpora(tmp_path):
 
 
 def test_input_past_the_limits_is_refused_under_a_memory_cap(tmp_path):
+    resource = pytest.importorskip("resource")
     megabyte, nested = b" " * (1 << 20), zipped({"a.txt": "Deep."})
     for _ in range(limits.ARCHIVE_DEPTH):
         nested = zipped({"n.zip": nested})

@@ -9,7 +9,9 @@ metadata:
 spec:
   job:
     spec:
-      restartPolicy: OnFailure  # a second run resumes the first
+      # The operator frees the workers only once this pod has ended, and a restarted pod never
+      # does. To go on from the finished parts, delete the DaskJob and create it again.
+      restartPolicy: Never
       securityContext: &user {runAsNonRoot: true, runAsUser: 1000, fsGroup: 1000}
       volumes: &volumes
         - name: tls
