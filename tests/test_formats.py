@@ -9,7 +9,6 @@ import pypdfium2
 import pytest
 
 import l1seg
-from l1seg.io.formats.pdf import _mend_hyphens
 from recipes.example import CLASS, READING
 from tests.helpers import EXAMPLE, program, read, sentences_of, write_files
 
@@ -155,11 +154,6 @@ def test_changes_are_accepted_and_nothing_else_is_lost(saved, extension):
 
 def test_an_encrypted_pdf_says_so(saved):
     assert "encrypted" in read(saved / "locked")["essay.pdf"].reason
-
-
-def test_pdf_hyphens():
-    text = "informa\ufffe tion on a well\ufffe known zy\ufffe gote"
-    assert _mend_hyphens(text, set()) == "information on a well-known zygote"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -10,6 +10,7 @@ from l1seg.io import limits
 from l1seg.io.document import Document, Unreadable
 from l1seg.io.files import File, cause_of
 from l1seg.io.formats import with_text
+from l1seg.io.formats.encodings import garbling_notices
 from l1seg.io.shards import SHARD_BYTES, Shard
 from l1seg.io.store import Part, documents_of
 
@@ -99,6 +100,7 @@ def batched(items: Iterable[Item | Part], most: int = BATCH_BYTES) -> Iterator[B
 
 
 def _checked(document: Document) -> Document:
+    """The document as failed if its text is too long or empty, and with a notice if garbled."""
     if document.status != "ok":
         return document
     if len(document.text) > limits.TEXT_CHARACTERS:
@@ -106,4 +108,5 @@ def _checked(document: Document) -> Document:
         return document.unread(Unreadable(cause))
     if not re.search(r"[^\s\u00ad\u200b-\u200f\u2060\ufeff\ufe0e\ufe0f]", document.text):
         return document.unread(Unreadable("the text is empty; check that it was saved"))
-    return document
+    garbled = [each for each in garbling_notices(document.text) if each not in document.notices]
+    return replace(document, notices=[*document.notices, *garbled]) if garbled else document

@@ -5,7 +5,6 @@ chunk, and NumPy spreads the answers over the batch.
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -17,22 +16,27 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 
 from l1seg.arrays import Array, bounds_of, encode, runs, take_rows
-from l1seg.text.typography import fold, fold_with_offsets
+from l1seg.text.typography import SUPERSCRIPT_NUMBER, fold, fold_with_offsets, normalize
 
 Pieces = tuple[tuple[str, int, int], ...]
 """A chunk's tokens, each with its start and end in the chunk."""
 
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
 _IS_BREAK = np.array([chr(code) in "\n\r\v\f\x85\u2028\u2029" for code in range(0x202B)])
+_BLANK_LETTERS = "\u2800\u3164\uffa0"  # they show as spaces, though Unicode says otherwise
 _ADDRESS = re.compile(r"://|www\.|\w@\w|\w\.(?:com|org|net|edu|gov|html?|pdf|docx?|txt)\b", re.I)
-# Where a missing space belongs: `smiling.Her`, `2017.The`, `why?because`, `bus(the`.
+# Where a missing space belongs.
 _GLUED = re.compile(
-    r"""(?: (?<=[^\W\d_]{2}\.) (?<![Pp]h\.) | (?<=[\d)"]\.) | (?<=^\.) | (?<=^I\.)(?![A-Z]\.)
-          | (?<=[!?;:,)\]])
-          | (?<=[\w.!?,]") | (?<=\.\.) | (?<=--) ) (?=[^\W\d_])
-      | (?<=[\w.!?,]) (?=[(\[]) | (?<=[^\W\d_],) (?=\d) | (?<=^I) (?=\.(?![A-Z]\.))
-      | (?<=[^-]) (?=--) | (?<=--) (?=[^-])
-      | (?<=[^\W\d_]) (?=-$)""",
+    r"""(?: (?<=[^\W\d_]{2}\.) (?<![Pp]h\.) | (?<=[\d)"]\.)   # smiling.Her  2017.The
+          | (?<=^\.) | (?<=^I\.)(?![A-Z]\.)
+          | (?<=[!?;:,)\]]) | (?<=[\w.!?,]") | (?<=\.\.) | (?<=--)   # why?because
+        ) (?=[^\W\d_])
+      | (?<=^I) (?=\.(?![A-Z]\.))                             # So do I.
+      | (?<=[\w.!?,]) (?=[(\[])                               # bus(the
+      | (?<=[^\W\d_],) (?=\d)                                 # first,2
+      | (?: (?<=[a-z]{3}[.!?]) | (?<=[.!?,]") ) (?=\d{1,3}$)  # note marks: end.1
+      | (?: (?<=[.!?,]") | (?<=\d\]) ) (?=\[)                 # end."[1][2]
+      | (?<=[^-]) (?=--) | (?<=--) (?=[^-]) | (?<=[^\W\d_]) (?=-$)""",
     re.X,
 )
 _LONGEST_CHUNK = 200  # spaCy's affix loop is quadratic in a chunk's length
@@ -43,9 +47,9 @@ _REMEMBERED_CHUNKS = 100_000
 class Tokens:
     """The tokens of a batch of texts. Per-token arrays have shape (tokens,)."""
 
-    types: list[str]
-    ids: Array
-    starts: Array
+    types: list[str]  # the distinct tokens, as typed
+    ids: Array  # into `types`
+    starts: Array  # offsets in the token's own text
     ends: Array
     lines: Array  # line number, counted through the whole batch
     bounds: Array  # (texts + 1,)
@@ -54,6 +58,26 @@ class Tokens:
     def words(self) -> list[str]:
         """`types` with typography folded."""
         return [fold(token) for token in self.types]
+
+    @cached_property
+    def is_first(self) -> Array:
+        """Whether each token is the first of its text."""
+        first = np.zeros(len(self.ids), bool)
+        first[self.bounds[:-1][np.diff(self.bounds) > 0]] = True
+        return first
+
+    @cached_property
+    def is_glued(self) -> Array:
+        """Whether each token follows the one before with no space between."""
+        return (self.starts == np.roll(self.ends, 1)) & ~self.is_first
+
+    def per_token(self, function: Callable[[str], object], dtype: type = bool) -> Array:
+        """`function` of each token's folded word, computed once for each distinct word."""
+        return np.array(list(map(function, self.words)), dtype)[self.ids]
+
+    def spread(self, per_text: Array) -> Array:
+        """Each text's value, from shape (texts,), repeated for its tokens."""
+        return np.repeat(per_text, np.diff(self.bounds))
 
 
 def whole_chunk(chunk: str) -> Pieces:
@@ -78,11 +102,16 @@ class ChunkSplitter:
             if chunk.isalpha() and chunk not in self._special_cases:
                 return whole_chunk(chunk)
             return tuple((chunk[a:b], a, b) for a, b in pairwise(self._cuts(fold(chunk))))
-        folded, offsets = fold_with_offsets(chunk)
-        if not folded:
-            return ()
-        cuts = sorted({offsets[cut] for cut in self._cuts(folded)})
-        return tuple((unicodedata.normalize("NFC", chunk[a:b]), a, b) for a, b in pairwise(cuts))
+        cuts, start = set[int](), 0
+        # Folding would turn a note's mark into digits that belong to the word or number before.
+        for mark in (*SUPERSCRIPT_NUMBER.finditer(chunk), None):
+            folded, offsets = fold_with_offsets(chunk[start : mark.start() if mark else None])
+            if folded:
+                cuts.update(start + offsets[cut] for cut in self._cuts(folded))
+            if mark:
+                cuts.update(mark.span())
+                start = mark.end()
+        return tuple((normalize("NFC", chunk[a:b]), a, b) for a, b in pairwise(sorted(cuts)))
 
     def _cuts(self, chunk: str) -> list[int]:
         cuts = [0]
@@ -102,6 +131,8 @@ class ChunkSplitter:
 def tokenize(texts: Sequence[str], split: Callable[[str], Pieces]) -> Tokens:
     """Split `texts` on white space, then each chunk with `split`."""
     joined = "\n".join(texts)
+    for blank in _BLANK_LETTERS:
+        joined = joined.replace(blank, " ")
     codes = np.frombuffer(joined.encode("utf-32-le"), np.uint32)
     chunk_starts = runs(~_IS_SPACE.take(codes, mode="clip"))[:, 0]
     chunks = pa.array(joined.split(), pa.string()).dictionary_encode()

@@ -1,11 +1,24 @@
 """Fold away typography, so that it never passes for a change of writer."""
 
+import re
 import unicodedata
+from typing import Literal
 
-_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\ufe0e\ufe0f"
+SUPERSCRIPT_NUMBER = re.compile(r"[⁰¹²³⁴-⁹]+(?:[,⁻][⁰¹²³⁴-⁹]+)*")
+"""A note's mark, an exponent, or a list of them."""
+
+# Soft hyphens, zero-width spaces and joiners, direction marks and variation selectors.
+_INVISIBLE = [
+    chr(code)
+    for first, last in (
+        *((0xAD, 0xAD), (0x34F, 0x34F), (0x180E, 0x180E), (0x200B, 0x200F), (0x202A, 0x202E)),
+        *((0x2060, 0x2069), (0xFE00, 0xFE0F), (0xFEFF, 0xFEFF)),
+    )
+    for code in range(first, last + 1)
+]
 _PLAIN = str.maketrans(
-    dict.fromkeys("‘’‚‛′´`ʼ", "'")
-    | dict.fromkeys("“”„‟″«»", '"')
+    dict.fromkeys("‘’‚‛′´`ʼ‹›｀", "'")
+    | dict.fromkeys("“”„‟″«»「」『』｢｣《》〝〞〟❝❞", '"')
     | dict.fromkeys("‐‑‒–−", "-")
     | dict.fromkeys("—―", "--")
     | {"。": ".", "、": ","}
@@ -18,8 +31,20 @@ _LOOKALIKES = str.maketrans(
 )
 
 
+# A cut before an ASCII character never changes how text is normalised.
+_LONGEST_STRETCH = 200
+_STRETCH = re.compile(rf".{{1,{_LONGEST_STRETCH}}}(?![^\0-\x7f])|.{{{_LONGEST_STRETCH}}}", re.S)
+
+
+def normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """Unicode normalisation in linear time. `unicodedata` is quadratic in a run of accents."""
+    if len(text) <= _LONGEST_STRETCH:
+        return unicodedata.normalize(form, text)
+    return "".join(unicodedata.normalize(form, stretch) for stretch in _STRETCH.findall(text))
+
+
 def _fold_marks(text: str) -> str:
-    return unicodedata.normalize("NFKC", text.translate(_PLAIN)).replace(" ", "")
+    return normalize("NFKC", text.translate(_PLAIN)).replace(" ", "")
 
 
 def fold(text: str) -> str:

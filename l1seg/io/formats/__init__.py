@@ -6,28 +6,55 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePosixPath
 
-from l1seg.io.document import Document, Unreadable
-from l1seg.io.formats.plain import Body, read_plain, with_gold_boundaries
+from l1seg.io.document import Document, Notice, Unreadable
+from l1seg.io.formats.body import Body
+from l1seg.io.formats.filetypes import DOCUMENT_TYPES, binary_type, markup_type
+from l1seg.io.formats.plain import read_plain, typed_notes, with_gold_boundaries
 
-# Imported on use: most runs meet one format, and start-up time counts.
+# Each type's module and function, imported on use: most runs meet one format.
 _READERS = {
-    ".docx": ("markup", "read_docx"),
-    ".odt": ("markup", "read_odt"),
-    ".html": ("markup", "read_html"),
-    ".htm": ("markup", "read_html"),
-    ".md": ("markup", "read_markdown"),
-    ".markdown": ("markup", "read_markdown"),
+    ".docx": ("docx", "read_docx"),
+    ".odt": ("odt", "read_odt"),
     ".rtf": ("rtf", "read_rtf"),
     ".pdf": ("pdf", "read_pdf"),
+    ".html": ("html", "read_html"),
+    ".mht": ("html", "read_mht"),
+    ".md": ("html", "read_markdown"),
 }
-_ADVICE = (
-    dict.fromkeys(
-        (".doc", ".pages", ".wps", ".ppt", ".pptx", ".gdoc"), "save it as .docx, .pdf or .txt"
-    )
-    | dict.fromkeys((".xls", ".ods", ".numbers"), "save it as .xlsx or .csv")
-    | dict.fromkeys((".rar", ".7z", ".tar", ".tgz"), "unpack it first")
-    | dict.fromkeys((".jpg", ".jpeg", ".png", ".heic", ".gif"), "images need OCR first")
-)
+_OTHER_SPELLINGS = {
+    **dict.fromkeys((".htm", ".xhtml"), ".html"),
+    **dict.fromkeys((".docm", ".dotx"), ".docx"),
+    ".markdown": ".md",
+    ".mhtml": ".mht",
+    ".ott": ".odt",
+    ".jpeg": ".jpg",
+    ".tiff": ".tif",
+}
+# The types that are refused, by what to do about them.
+_ADVICE = {
+    suffix: advice
+    for advice, suffixes in {
+        "save it as .docx, .pdf or .txt": ".doc .pages .wps .hwp .ppt .pptx .odp .gdoc .epub .ps",
+        "save it as .xlsx or .csv": ".xls .ods .numbers",
+        "unpack it first": ".rar .7z .tar .tgz",
+        "images need OCR first": ".jpg .png .heic .gif .tif .webp",
+        "it is markup, so save its text as .txt, .docx or .pdf": ".tex .bib .srt .xml",
+    }.items()
+    for suffix in suffixes.split()
+}
+_NAMES = {
+    ".docx": "a Word document (DOCX)",
+    ".xlsx": "an Excel workbook (XLSX)",
+    ".tex": "LaTeX",
+    ".conllu": "CoNLL-U",
+    ".bib": "BibTeX",
+    ".zip": "a zip archive",
+    ".gz": "a gzip file",
+    ".jpg": "a JPEG image",
+    ".png": "a PNG image",
+    ".srt": "subtitles",
+    ".ps": "PostScript",
+}
 
 
 def suffix_of(name: str) -> str:
@@ -35,15 +62,80 @@ def suffix_of(name: str) -> str:
     return PurePosixPath(name.lower().removesuffix(".gz")).suffix
 
 
+def reader_of(kind: str) -> Callable[[bytes, Body], None]:
+    """The function that writes a file of this type, such as `.docx`, to a `Body`."""
+    module, function = _READERS[kind]
+    return getattr(import_module(f"{__name__}.{module}"), function)
+
+
 def with_text(document: Document, data: bytes, encoding: str | None = None) -> Document:
-    """`document` with the text in `data`, read as its id's extension says."""
+    """`document` with what a reader sees in the file `data`.
+
+    The file's content decides how it is read, and the extension of the document's id only where
+    the content cannot. `encoding` is for text that is not Unicode and declares no code page.
+    Raises `Unreadable` if the file's type is not supported.
+    """
     document = replace(document, sha256=hashlib.sha256(data).hexdigest())
+    if not data:
+        return document
     suffix = suffix_of(document.id)
-    if suffix in _ADVICE:
-        raise Unreadable(f"{suffix} files are not supported; {_ADVICE[suffix]}")
-    if suffix not in _READERS or not data:
-        return with_gold_boundaries(replace(document, text=read_plain(data, encoding)))
-    module, function = _READERS[suffix]
-    reader: Callable[[bytes], Body] = getattr(import_module(f"{__name__}.{module}"), function)
-    body = reader(data)
-    return replace(document, text=body.text, block_quotes=body.block_quotes)
+    named = _OTHER_SPELLINGS.get(suffix, suffix)
+    kind = binary_type(data) or (".pdf" if named == ".pdf" and b"%PDF-" in data[:1024] else None)
+    if kind is None:
+        text = _text_of(data, named, encoding)
+        kind = _type_of_text(text, named)
+        if kind == ".txt":
+            return with_gold_boundaries(replace(document, text=text, notes=typed_notes(text)))
+    if kind not in _READERS:
+        raise _refusal(kind, named)
+    body = Body(encoding)
+    if kind != named:
+        message = f"The file is {_name_of(kind)}, whatever its name says, and was read as that."
+        body.notices.append(Notice("format", message))
+    reader_of(kind)(data, body)
+    document = body.fill(document)
+    return replace(document, notes=sorted({*document.notes, *typed_notes(document.text)}))
+
+
+def _text_of(data: bytes, named: str, encoding: str | None) -> str:
+    """The text of a file that has no signature, or the likeliest reason that it has none."""
+    try:
+        if not data.startswith(b"PK\x03\x04"):
+            return read_plain(data, encoding)
+    except Unreadable:
+        if named not in _ADVICE and named not in DOCUMENT_TYPES - {".html"}:
+            raise
+    if named in _ADVICE:
+        raise _refusal(named, named)
+    raise Unreadable("the file is corrupt or cut short; save or download it again")
+
+
+def _type_of_text(text: str, named: str) -> str:
+    markup = markup_type(text)
+    if named in (".html", ".md"):  # either may hold tags, and quote other markup
+        is_xml_file = markup == ".xml" and text.lstrip().startswith(("<?xml", "<TEI"))
+        return ".xml" if is_xml_file and "<body" not in text.partition("<text")[0] else named
+    if markup is None and named in _READERS:
+        raise Unreadable(
+            f"the file is corrupt, or plain text and not {named}; save it again or name it .txt"
+        )
+    return markup or (named if named in _ADVICE else ".txt")
+
+
+def _refusal(kind: str, named: str) -> Unreadable:
+    if kind == ".doc" and named not in _ADVICE:
+        return Unreadable("the file is encrypted or an old .doc; save it as .docx with no password")
+    if named in _ADVICE and kind in (named, ".doc", ".zip", ".json"):  # containers of many types
+        return Unreadable(f"{named} files are not supported; {_ADVICE[named]}")
+    if kind == ".zip" and named in _READERS:
+        return Unreadable(
+            f"the file is corrupt, or a zip archive and not {named}; rename it to .zip"
+        )
+    advice = _ADVICE.get(kind, f"rename it to end in {kind}")
+    if kind == ".xml":
+        advice += ", or if it is TEI, rename it to end in .xml"
+    return Unreadable(f"the file is really {_name_of(kind)}; {advice}")
+
+
+def _name_of(kind: str) -> str:
+    return _NAMES.get(kind, kind[1:].upper())
