@@ -111,11 +111,11 @@ def test_a_killed_scan_leaves_the_last_report_and_resumes(tmp_path):
     l1seg.scan(write_jsonl(tmp_path / "class.jsonl", records[-20:]), out)
     report = {name: data for name, data in contents(out).items() if name.endswith(".html")}
     finished = kill_midway(
-        ("scan", write_jsonl(tmp_path / "class.jsonl", records)), out, "state/*.parquet"
+        ("scan", write_jsonl(tmp_path / "class.jsonl", records)), out, "state/submission-*.pack"
     )
     assert report.items() <= contents(out).items()
     assert l1seg.scan(tmp_path / "class.jsonl", out) == l1seg.scan(records, tmp_path / "fresh")
-    assert finished.items() < stamps(out, "state/*.parquet").items()
+    assert finished.items() < stamps(out, "state/submission-*.pack").items()
 
 
 def test_ctrl_c_leaves_no_process(large, undisturbed, tmp_path):

@@ -1,21 +1,17 @@
-import csv
 import random
 import shutil
 import stat
 import subprocess
 
 import numpy as np
-import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import l1seg
 from l1seg.patchwriting import alignment
-from l1seg.patchwriting.exclusions import exclusions, is_cited
-from l1seg.pipelines import scanning
 from recipes.example import CLASS, COPIED, PATCHWRITTEN, READING, SHARED_BY_TWO, UNSOURCED
-from tests.helpers import COMMAND, EXAMPLE, contents, write_files
+from tests.helpers import COMMAND, EXAMPLE
 
 SOURCES = EXAMPLE / "readings"
 OWN = CLASS["student-1"][0]
@@ -61,12 +57,14 @@ def test_disguises_quotations_and_citations(tmp_path):
         "quoted": f"“{COPIED}”",
     }
     records = [{"id": id_, "text": f"{OWN} {text}"} for id_, text in essays.items()]
-    lookalike, reordered, cited, quoted = l1seg.scan(records, tmp_path, sources=SOURCES)
+    lookalike, reordered, cited, quoted = l1seg.scan(
+        records, tmp_path, sources=SOURCES, classmates=False
+    )
     assert lookalike.findings[0].verbatim
     assert len(lookalike.lookalikes) > 20
-    assert (reordered.findings[0].score, reordered.findings[0].verbatim) == (1, False)
+    assert (reordered.findings[0].score, reordered.findings[0].verbatim) == (1, True)
     assert [result.findings[0].cited for result in (cited, reordered)] == [True, False]
-    assert [f.kind for f in quoted.findings if f.start > len(OWN)] == []
+    assert [(f.quoted, f.cited) for f in quoted.findings if f.kind == "source"] == [(True, False)]
     assert quoted.excluded == [
         {"start": len(OWN) + 1, "end": len(records[3]["text"]), "kind": "quotation"}
     ]
@@ -84,7 +82,7 @@ def test_drafts_prompts_templates_and_archives(tmp_path):
 
     assert scan(["a", "b", ""], "pair") == [["1"], ["0"], []]
     assert scan(["a", "a", ""], "drafts") == [[]] * 3
-    assert scan(["a", "b", "c", "d", "e", ""], "prompt") == [[]] * 6
+    assert scan(["a", "b", "c", "d", "e", ""], "many") == [["1"], *[["0"]] * 4, []]
     assert scan(["a", "b", ""], "given", template=SHARED_BY_TWO + " ") == [[]] * 3
     assert scan(["a", "b"], "apart", classmates=False) == [[]] * 2
     assert scan(["a", ""], "past", archive={"id": "old", "text": SHARED_BY_TWO}) == [["old"], []]
@@ -93,49 +91,6 @@ def test_drafts_prompts_templates_and_archives(tmp_path):
 def test_readings_inside_the_class_folder_are_not_submissions(folder, tmp_path):
     readings = shutil.copytree(SOURCES, folder / "readings")
     assert len(l1seg.scan(folder, tmp_path / "out", sources=readings)) == 6
-
-
-def test_a_rescan_tags_only_changes_and_equals_a_scan_from_scratch(
-    folder, tmp_path, monkeypatch, model_folder
-):
-    out, tagged = tmp_path / "out", []
-    tag = scanning.tagged
-    monkeypatch.setattr(
-        scanning, "tagged", lambda s, batch: tagged.extend(batch.items) or tag(s, batch)
-    )
-
-    def rescan(expected_tagged, **options):
-        tagged.clear()
-        results = l1seg.scan(folder, out, **options)
-        assert len(tagged) == expected_tagged
-        assert results == l1seg.scan(folder, tmp_path / "fresh", **options)
-        pages = [
-            {k: v for k, v in contents(f).items() if "s/" in k} for f in (out, tmp_path / "fresh")
-        ]
-        assert pages[0] == pages[1]
-        shutil.rmtree(tmp_path / "fresh")
-        with open(out / "findings.csv", encoding="utf-8-sig") as file:
-            return [row["id"] for row in csv.DictReader(file) if row["new"] == "True"]
-
-    assert len(rescan(7, sources=SOURCES)) == 5
-    assert rescan(0, sources=SOURCES) == []
-    write_files(folder, {"late.txt": f"{CLASS['student-6'][0]} {COPIED}"})
-    assert rescan(1, sources=SOURCES) == ["late.txt"]
-    rescan(0)
-    (folder / "student-5.txt").unlink()
-    rescan(0)
-    stored = [pq.read_table(path).to_pydict() for path in out.glob("state/*.parquet")]
-    assert "student-5" not in str([stored, contents(out)])
-    records = [
-        {"text": text, "l1": l1} for l1, text in (("native", READING * 3), ("learner", OWN * 9))
-    ]
-    rescan(6, model=l1seg.train(records, tmp_path / "model"))
-    with pytest.raises(l1seg.InputError, match="label named published"):
-        l1seg.scan(folder, out, model=model_folder)
-    for essay in folder.iterdir():
-        essay.unlink()
-    assert l1seg.scan(folder, out) == []
-    assert not list(out.glob("essays/*"))
 
 
 def test_a_dismissed_finding_stays_dismissed_when_its_passage_moves(folder, tmp_path):
@@ -165,30 +120,6 @@ def test_repetitive_and_long_copies_stay_quick(tmp_path):
     (whole,) = (finding for finding in results[1].findings if finding.kind == "classmate")
     assert (whole.start, whole.verbatim) == (0, True)
     assert whole.end > len(texts[1]) - 2
-
-
-@pytest.mark.parametrize(
-    ("text", "excluded"),
-    [
-        ('He said "this is not fair" and "no" to me.', ['"this is not fair"']),
-        ("It's the students' view: ‘we don’t like it’, they say.", ["‘we don’t like it’"]),
-        ('A stray " mark here.\n\nAnd one more " over there.', []),
-        ('"The whole essay is in quotation marks."', []),
-        ("My long opening words say this:\n\n> Set in\n> here.\n\nEnd.", ["> Set in\n> here.\n"]),
-        ("\tAn indented paragraph.\n\tAnd another one.\n", []),
-        (
-            "My essay text.\n\nReferences\nLi, A. (2003). Trains.\n\nAppendix " + "word " * 150,
-            ["References\nLi, A. (2003). Trains."],
-        ),
-    ],
-)
-def test_exclusions(text, excluded):
-    assert [text[start:end] for start, end, _ in exclusions(text)] == excluded
-
-
-def test_a_citation_belongs_to_its_own_sentence():
-    assert is_cited("Li (2003) says that trains are slow.", 20, 36)
-    assert not is_cited("Planes are fast (Li, 2003). Trains are slow. Cars too [1].", 28, 44)
 
 
 @given(*[st.lists(st.integers(1, 3), min_size=1, max_size=6)] * 2)

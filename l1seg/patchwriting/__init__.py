@@ -1,1 +1,1 @@
-"""Source alignment, style hints and exclusions."""
+"""The scan: its index, matching, groups, detectors, state and decisions."""

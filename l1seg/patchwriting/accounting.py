@@ -45,8 +45,10 @@ def use_of(finding: Finding) -> Use | None:
     """What a finding makes of its words. A hint or a draft leaves them the student's own."""
     if finding.excuse:
         return None if finding.excuse == "draft" else finding.excuse
-    if not finding.is_match:
+    if not finding.is_match or finding.source is None:
         return None
+    if finding.quoted and finding.cited:  # it is flagged because the essay is little else
+        return "quoted"
     if finding.reworded:
         return "reworded"
     if finding.kind == "source":

@@ -1,12 +1,62 @@
-"""Local alignment of two runs of words, weighted by how telling each shared word is."""
+"""From shared seeds to aligned words: chaining, then local alignment weighted by rarity."""
 
 import numpy as np
 
 from l1seg.arrays import Array
 from l1seg.compiled import compiled
+from l1seg.patchwriting.index import SEED_WORDS
 
 EDIT, FURTHER_EDIT = 0.8, 0.35
 """The cost of a word changed, added or dropped, and of each more in the same place."""
+_CHAIN_GAP, _CHAIN_SPAN = 30, 200  # words
+_OPEN_CHAINS = 64  # bounds the work on repetitive text
+
+
+@compiled
+def chains(own: Array, others: Array, weights: Array, least: float) -> tuple[Array, Array]:
+    """Group the hits that lie close together in both texts.
+
+    Parameters
+    ----------
+    own, others
+        Where each hit's seed starts in the submission and elsewhere, in order of `others`.
+    weights
+        Of the submission's words.
+    least
+        A chain is kept if its seeds cover words of this weight in all.
+
+    Returns
+    -------
+    The start and end of each chain on each side, shape (n, 4), and the weight that it covers.
+    """
+    found = np.empty((len(own), 4), np.int64)
+    previous, covered = np.empty(len(own), np.int64), np.empty(len(own))
+    count = oldest = 0
+    for hit in range(len(own)):
+        here, there = own[hit], others[hit]
+        while oldest < count and found[oldest, 3] + _CHAIN_GAP < there:
+            oldest += 1
+        chain = max(oldest, count - _OPEN_CHAINS)
+        while chain < count and not (
+            there - found[chain, 3] <= _CHAIN_GAP
+            and found[chain, 0] - _CHAIN_GAP <= here <= found[chain, 1] + _CHAIN_GAP
+            and max(there - found[chain, 2], here - found[chain, 0], found[chain, 1] - here)
+            < _CHAIN_SPAN
+        ):
+            chain += 1
+        if chain == count:
+            found[chain], covered[chain], new_words = (here, here, there, there), 0, SEED_WORDS
+            count += 1
+        else:
+            last = previous[chain]
+            new_words = min(SEED_WORDS, abs(here - own[last]), there - others[last])
+        for word in range(here + SEED_WORDS - new_words, here + SEED_WORDS):
+            covered[chain] += weights[word]
+        found[chain, 0] = min(found[chain, 0], here)
+        found[chain, 1] = max(found[chain, 1], here + SEED_WORDS)
+        found[chain, 3], previous[chain] = there + SEED_WORDS, hit
+    is_kept = covered[:count] >= least
+    return found[:count][is_kept], covered[:count][is_kept]
 
 
 @compiled
@@ -44,3 +94,19 @@ def align(own: Array, weights: Array, other: Array) -> tuple[float, Array]:
                 i, j = a, b
                 break
     return best, pairs[len(own) - count :]
+
+
+@compiled
+def best_stretch(pairs: Array, weights: Array) -> tuple[float, int, int]:
+    """Score an alignment again with other weights: the best run of its pairs, and its bounds."""
+    best, best_start, best_end, score, start = 0.0, 0, 0, 0.0, 0
+    for at in range(len(pairs)):
+        if at:
+            edits = max(pairs[at, 0] - pairs[at - 1, 0], pairs[at, 1] - pairs[at - 1, 1]) - 1
+            score -= EDIT + (edits - 1) * FURTHER_EDIT if edits else 0.0
+        if score <= 0:
+            score, start = 0.0, at
+        score += weights[pairs[at, 0]]
+        if score > best:
+            best, best_start, best_end = score, start, at + 1
+    return best, best_start, best_end

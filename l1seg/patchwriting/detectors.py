@@ -4,17 +4,20 @@ The scan matches words itself. Detectors run after that, in order, and add what 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any, Protocol
 
+from l1seg.arrays import Array
 from l1seg.patchwriting.drafts import Draft
 from l1seg.patchwriting.prepared import Prepared, Stored
 from l1seg.patchwriting.results import Finding, Notice
 from l1seg.text.texts import Texts
 
-DETECTORS: dict[str, str] = {}
+DETECTORS: dict[str, str] = {
+    "style": "l1seg.patchwriting.hints:StyleDetector",
+}
 """By name, the "module:function" that makes a detector from `DetectorOptions`.
 
 The function returns None if the options turn its detector off, or raises `Unavailable`.
@@ -34,18 +37,27 @@ class Comparison(Protocol):
         """The other students' essays, present or past, that share most rare wording with it."""
 
     def own_work(self) -> Sequence[Prepared]:
-        """The author's other files, present or past, from the first handed in to the last."""
+        """The author's files, present or past, in the order handed in. The essay is among them."""
+
+    def is_draft(self, other: Prepared) -> bool:
+        """Whether another file is the same author's, for the same assignment this term."""
 
     def peers(self, document: Prepared, most: int) -> Sequence[Prepared]:
-        """Other students' essays on the same assignment as `document`."""
+        """A sample of the essays on `document`'s assignment. It is the same for all of them."""
 
-    def is_given(self) -> Any:
+    def is_given(self) -> Array:
         """Whether each word is the template's or the assignment's, as an array (words,)."""
 
     def match(
         self, other: Prepared, own: tuple[int, int], theirs: tuple[int, int], score: float
     ) -> Finding:
         """A finding for these offsets in each text, with its kind and source filled in."""
+
+    def remember(self, others: Prepared | Sequence[Prepared], compute: Callable[[], Any]) -> Any:
+        """What `compute` says of this essay and those documents, stored for later scans.
+
+        It must be what JSON can hold, and comes back with lists in place of tuples.
+        """
 
 
 class Detector(ABC):
@@ -63,6 +75,8 @@ class Detector(ABC):
     """
 
     name: str
+    effort: float = 0.0
+    """Its time as a multiple of tagging's, which decides when a cluster is worth starting."""
 
     def fingerprint(self) -> str:
         """Changes with anything that could change a result, so that stored work is done again."""
@@ -86,7 +100,7 @@ class DetectorOptions:
     """Those of the scan's options that concern the built-in detectors."""
 
     model: Any = None  # a style model, or where one is stored
-    rewording: bool = True
+    encoder: bool = True
 
 
 class Unavailable(Exception):

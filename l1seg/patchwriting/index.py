@@ -1,136 +1,235 @@
-"""An index of three-word seeds, which says where two documents are worth aligning."""
+"""The index of three-word seeds, which says where two documents are worth aligning.
 
-from typing import NamedTuple
+Each part of the state keeps its seeds in buckets by hash. A shard is a range of buckets, so one
+task can gather it from all the parts and find every recurrence of its seeds, while no process holds
+the whole index. The archive's shards are stored, and only the blocks that are asked for get read.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from l1seg.arrays import Array, mix
+from l1seg.arrays import Array, mix, ranges, row_of
 from l1seg.compiled import compiled
-from l1seg.errors import InputError
+from l1seg.patchwriting.packs import Pack, pack
 
-SEED = 3
-_PLACE_BITS = 28
-SOURCE, TEMPLATE = -1, -2
-"""These stand in for the author of a document that is no student's."""
+SEED_WORDS = 3
+BUCKETS = 256
+FEW_HOLDERS = 10
+"""A seed in at most this many essays links each to all the others, and beyond that to a few."""
 
-_MOST_SOURCE_HITS, _MOST_STUDENT_HITS = 16, 64  # for one seed; keeps repetitive text linear
-_CHAIN_GAP, _CHAIN_SPAN = 30, 200  # words
+POSTING = np.dtype([("seed", "<u8"), ("document", "<i4"), ("position", "<i4")])
+"""One occurrence of a seed. Postings are kept in order of seed, then document, then position."""
 
+HOLDERS, ARCHIVE_HOLDERS = -1, -2
+"""In place of a document's number, these say that the `position` is a count of documents."""
 
-class Index(NamedTuple):
-    """Arrays with a value for each word. Sources must come before students' documents."""
-
-    places: Array  # word positions, ordered by their seed
-    first: Array  # where a word's seed starts in `places`
-    last: Array
-    users: Array  # how many students use that seed, up to 255
-    templated: Array  # whether a template has it
-
-    @classmethod
-    def of(cls, stems: Array, usable: Array, bounds: Array, authors: Array) -> "Index":
-        """`authors` has a value for each word."""
-        if len(stems) >= 1 << _PLACE_BITS:
-            raise InputError(
-                f"The scan is over the limit of {1 << _PLACE_BITS:,} words; use a smaller archive."
-            )
-        seeds, whole = np.zeros(len(stems), np.uint64), usable.copy()
-        for offset in range(SEED):
-            seeds = mix(seeds, np.roll(stems, -offset))
-            whole &= np.roll(usable, -offset)
-            if offset and len(stems):
-                whole[(bounds[1:] - offset).clip(0)] = False
-        places = np.flatnonzero(whole)
-        shift = np.uint64(_PLACE_BITS)
-        keys = np.sort(seeds[places] >> shift << shift | places.astype(np.uint64))
-        return cls(*_group(keys, authors, _PLACE_BITS))
+_SHARD_POSTINGS = 1 << 20
+_BLOCK_POSTINGS = 256  # in the archive, where a block is read for each seed that is looked up
+# These bounds on the hits of one seed keep the work linear in copiers, and in repetitive text.
+_NEAREST_HOLDERS, _REPEATS, _READING_HITS, _MOST_DRAFTS = 2, 2, 16, 50
+_MOST_HITS = 2 + 2 * _READING_HITS + 2 * FEW_HOLDERS * _REPEATS
 
 
-@compiled
-def _group(keys: Array, authors: Array, bits: int) -> tuple[Array, ...]:
-    shift, size = np.uint64(bits), len(authors)
-    places = (keys & np.uint64((1 << bits) - 1)).astype(np.int32)
-    first, last, users = (
-        np.zeros(size, np.int32),
-        np.zeros(size, np.int32),
-        np.zeros(size, np.uint8),
-    )
-    templated = np.zeros(size, np.bool_)
-    counted_for = np.full(max(0, authors.max() if size else 0) + 1, -1, np.int32)
-    start = 0
-    while start < len(keys):
-        end, count, given = start, 0, False
-        while end < len(keys) and keys[end] >> shift == keys[start] >> shift:
-            author = authors[places[end]]
-            if author == TEMPLATE:
-                given = True
-            elif author != SOURCE and counted_for[author] != start:
-                counted_for[author] = start
-                count += 1
-            end += 1
-        for place in places[start:end]:
-            first[place], last[place], users[place] = start, end, min(count, 255)
-            templated[place] = given
-        start = end
-    return places, first, last, users, templated
+def postings_of(stems: Array, bounds: Array) -> Array:
+    """The seeds of documents whose words are `stems[bounds[i] : bounds[i + 1]]`."""
+    counts = np.maximum(np.diff(bounds) - SEED_WORDS + 1, 0)
+    words = ranges(bounds[:-1], counts)
+    seeds = np.zeros(len(words), np.uint64)
+    for offset in range(SEED_WORDS):
+        seeds = mix(seeds, stems[words + offset])
+    postings = np.empty(len(words), POSTING)
+    postings["seed"], postings["document"] = seeds, row_of(bounds)[words]
+    postings["position"] = words - np.repeat(bounds[:-1], counts)
+    return in_seed_order(postings)
 
 
-@compiled
-def hits(
-    index: Index, authors: Array, start: int, weights: Array, with_sources: bool, common: int
-) -> tuple[Array, Array]:
-    """Where the seeds of the document at `start` recur: (offset in it, word position elsewhere)."""
-    own, others = [], []
-    for offset in range(len(weights) - SEED + 1):
-        place, found = start + offset, 0
-        if min(weights[offset], weights[offset + 1], weights[offset + 2]) <= 0:
-            continue
-        if not with_sources and index.users[place] >= common:
-            continue
-        first, last = index.first[place], index.last[place]
-        for other in index.places[first : min(last, first + 4 * _MOST_STUDENT_HITS)]:
-            author = authors[other]
-            if author == SOURCE if with_sources else author >= 0 and author != authors[place]:
-                own.append(offset)
-                others.append(np.int64(other))
-                found += 1
-            elif with_sources:
-                break
-            if found == (_MOST_SOURCE_HITS if with_sources else _MOST_STUDENT_HITS):
-                break
-    return np.array(own, np.int64), np.array(others, np.int64)
+def in_seed_order(postings: Array) -> Array:
+    return postings.take(np.argsort(postings["seed"], kind="stable"))
+
+
+def shard_count(words: int) -> int:
+    """How many shards keep each small. It is a power of two, so that it divides the buckets."""
+    return min(BUCKETS, 1 << (words // _SHARD_POSTINGS).bit_length())
+
+
+def slot_of(seeds: Array, slots: int) -> Array:
+    """Which of a power of two of equal ranges of hashes each seed is in."""
+    return (seeds >> np.uint64(32)).astype(np.int64) >> (33 - slots.bit_length())
+
+
+def in_blocks(postings: Array, slots: int, wanted: range) -> list[bytes]:
+    """Sorted postings cut into one block for each of the wanted slots."""
+    edges = np.searchsorted(slot_of(postings["seed"], slots), [*wanted, wanted.stop])
+    data, offsets = postings.tobytes(), (edges * POSTING.itemsize).tolist()
+    return [data[offsets[slot] : offsets[slot + 1]] for slot in range(len(wanted))]
+
+
+def archive_shard(postings: Array, shard: int, shards: int) -> bytes:
+    """The stored form of one shard of the archive. Of a common seed it keeps a count and a few."""
+    thinned = _thinned(postings)
+    blocks = 1 << (len(thinned) // _BLOCK_POSTINGS).bit_length()
+    return pack(in_blocks(thinned, shards * blocks, range(shard * blocks, (shard + 1) * blocks)))
+
+
+def look_up(seeds: Array, shards: Sequence[Pack]) -> Array:
+    """The archive's postings of these sorted seeds."""
+    found = [np.zeros(0, POSTING)]
+    edges = np.searchsorted(slot_of(seeds, len(shards) or 1), np.arange(len(shards) + 1))
+    for stored, first, last in zip(shards, edges, edges[1:], strict=False):
+        if len(wanted := seeds[first:last]):
+            blocks = np.unique(slot_of(wanted, len(shards) * len(stored))) % len(stored)
+            postings = stored.array(blocks, POSTING)
+            places = np.searchsorted(wanted, postings["seed"]).clip(max=len(wanted) - 1)
+            found.append(postings[wanted[places] == postings["seed"]])
+    return np.concatenate(found)
 
 
 @compiled
-def chains(own: Array, others: Array, documents: Array, weights: Array, least: float) -> Array:
-    """Group hits that lie close in both texts, as rows of start and end in each.
+def _holders(postings: Array, start: int, holders: Array) -> int:
+    """Count the documents that hold the seed at `start`.
 
-    A chain is kept if its seeds cover words of at least this weight.
+    `holders` is filled with where each one's postings begin, and then where the last one's end.
     """
-    found = np.empty((len(own), 4), np.int64)
-    previous, covered = np.empty(len(own), np.int64), np.empty(len(own))
-    count = oldest = 0
-    for hit in np.argsort(others, kind="mergesort"):
-        here, there = own[hit], others[hit]
-        while oldest < count and found[oldest, 3] + _CHAIN_GAP < there:
-            oldest += 1
-        chain = max(oldest, count - 64)
-        while chain < count and not (
-            there - found[chain, 3] <= _CHAIN_GAP
-            and found[chain, 0] - _CHAIN_GAP <= here <= found[chain, 1] + _CHAIN_GAP
-            and max(there - found[chain, 2], here - found[chain, 0], found[chain, 1] - here)
-            < _CHAIN_SPAN
-            and documents[previous[chain]] == documents[hit]
-        ):
-            chain += 1
-        if chain == count:
-            found[chain], covered[chain], new = (here, here, there, there), 0, SEED
+    count, end = 0, start
+    while end < len(postings) and postings[end].seed == postings[start].seed:
+        if end == start or postings[end].document != postings[end - 1].document:
+            holders[count] = end
             count += 1
+        end += 1
+    holders[count] = end
+    return count
+
+
+@compiled
+def _thinned(postings: Array) -> Array:
+    kept, holders = np.empty_like(postings), np.empty(len(postings) + 1, np.int64)
+    size = start = 0
+    while start < len(postings):
+        count = _holders(postings, start, holders)
+        if count > FEW_HOLDERS:
+            kept[size] = postings[start]
+            kept[size].document, kept[size].position = ARCHIVE_HOLDERS, count
+            size += 1
+        for holder in range(count if count <= FEW_HOLDERS else _NEAREST_HOLDERS):
+            for at in range(holders[holder], min(holders[holder + 1], holders[holder] + _REPEATS)):
+                kept[size] = postings[at]
+                size += 1
+        start = holders[count]
+    return kept[:size]
+
+
+@compiled
+def hits_of(
+    postings: Array, archived: Array, persons: Array, first_source: int, first_essay: int
+) -> Array:
+    """Where the submissions' seeds recur.
+
+    Parameters
+    ----------
+    postings
+        One shard of the templates, sources and submissions, which are numbered in that order.
+    archived
+        What `look_up` gives for the same seeds. The archive is numbered after the submissions.
+    persons
+        Who wrote each submission.
+    first_source, first_essay
+        The numbers at which the sources and the submissions start.
+
+    Returns
+    -------
+    Rows of a submission, a position in it, another document and the position there, shape (n, 4).
+    Counts of the seed's other holders come as rows too, where they are not zero.
+    """
+    hits, size = np.empty((len(postings) + _MOST_HITS, 4), np.int32), 0
+    holders, targets = np.empty(len(postings) + 1, np.int64), np.empty((_MOST_HITS, 2), np.int32)
+    start = past = 0
+    while start < len(postings):
+        count, seed = _holders(postings, start, holders), postings[start].seed
+        while past < len(archived) and archived[past].seed < seed:
+            past += 1
+        is_archived = past < len(archived) and archived[past].seed == seed
+        if count > 1 or is_archived:
+            first = 0
+            while first < count and postings[holders[first]].document < first_essay:
+                first += 1
+            shared = _add_readings(targets, postings[start : holders[first]], first_source)
+            if is_archived:
+                shared = _add_archive(targets, shared, archived[past:], first_essay + len(persons))
+            essays = holders[first : count + 1]
+            for essay in range(count - first):
+                rows = _add_essays(targets, shared, postings, essays, essay, persons, first_essay)
+                for own in range(essays[essay], essays[essay + 1]):
+                    if size + rows > len(hits):
+                        hits = np.concatenate((hits, hits))
+                    for row in range(rows):
+                        hits[size, 0], hits[size, 1] = (
+                            postings[own].document,
+                            postings[own].position,
+                        )
+                        hits[size, 2], hits[size, 3] = targets[row, 0], targets[row, 1]
+                        size += 1
+        start = holders[count]
+    return hits[:size]
+
+
+@compiled
+def _add(targets: Array, size: int, document: int, position: int) -> int:
+    targets[size, 0], targets[size, 1] = document, position
+    return size + 1
+
+
+@compiled
+def _add_readings(targets: Array, postings: Array, first_source: int) -> int:
+    size = templates = 0
+    for posting in postings:
+        is_template = posting.document < first_source
+        if size < _READING_HITS + (0 if is_template else templates):
+            size = _add(targets, size, posting.document, posting.position)
+            templates += is_template
+    return size
+
+
+@compiled
+def _add_archive(targets: Array, size: int, postings: Array, first_archived: int) -> int:
+    """Add the postings of the seed that `postings` start with, and the count of its holders."""
+    holders, previous = 0, -1
+    for posting in postings:
+        if posting.seed != postings[0].seed:
+            break
+        if posting.document == ARCHIVE_HOLDERS:
+            holders = posting.position - _NEAREST_HOLDERS
         else:
-            new = min(SEED, abs(here - own[previous[chain]]), there - others[previous[chain]])
-        covered[chain] += weights[here + SEED - new : here + SEED].sum()
-        found[chain, 0], found[chain, 1] = (
-            min(found[chain, 0], here),
-            max(found[chain, 1], here + SEED),
-        )
-        found[chain, 3], previous[chain] = there + SEED, hit
-    return found[:count][covered[:count] >= least]
+            size = _add(targets, size, first_archived + posting.document, posting.position)
+            holders, previous = holders + (posting.document != previous), posting.document
+    return _add(targets, size, ARCHIVE_HOLDERS, holders)
+
+
+@compiled
+def _add_essays(
+    targets: Array, size: int, postings: Array, essays: Array, own: int, persons: Array, first: int
+) -> int:
+    """Add the other submissions that hold a seed, whose postings are bounded by `essays`.
+
+    Where they are many, only the nearest on each side are added, so that copiers form a chain.
+    """
+    count = len(essays) - 1
+    reach = FEW_HOLDERS if count <= FEW_HOLDERS else _NEAREST_HOLDERS
+    person = persons[postings[essays[own]].document - first]
+    for step in (-1, 1):
+        classmates = drafts = 0
+        other = own + step
+        while 0 <= other < count and classmates < reach and drafts < _MOST_DRAFTS:
+            is_draft = persons[postings[essays[other]].document - first] == person
+            classmates, drafts = classmates + (not is_draft), drafts + is_draft
+            if not is_draft or drafts <= reach:
+                for at in range(essays[other], min(essays[other + 1], essays[other] + _REPEATS)):
+                    size = _add(targets, size, postings[at].document, postings[at].position)
+            other += step
+    return _add(targets, size, HOLDERS, count - 1) if count > 1 else size
+
+
+def grouped(hits: Array, groups: Array, count: int) -> list[Array]:
+    """The hits of each of `count` groups, given the group of each hit."""
+    order = np.argsort(groups.astype(np.min_scalar_type(count)), kind="stable")  # a radix sort
+    return np.split(hits.take(order, axis=0), np.bincount(groups, minlength=count).cumsum()[:-1])

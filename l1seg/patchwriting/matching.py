@@ -1,201 +1,233 @@
-"""Passages that a submission shares with sources and with other students."""
+"""The passages that one submission shares with templates, readings and other essays.
+
+The whole text is matched, quotations too. How each passage is presented is asked afterwards.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from l1seg.arrays import Array
-from l1seg.patchwriting.alignment import align
-from l1seg.patchwriting.index import SEED, Index, chains, hits
+from l1seg.patchwriting.alignment import chains
+from l1seg.patchwriting.assignments import assignment_end
+from l1seg.patchwriting.index import ARCHIVE_HOLDERS, FEW_HOLDERS, HOLDERS, SEED_WORDS
+from l1seg.patchwriting.library import Library
+from l1seg.patchwriting.passages import (
+    SOURCES,
+    STUDENTS,
+    Chain,
+    Passage,
+    Thresholds,
+    aligned,
+    is_enough,
+    without_overlaps,
+)
+from l1seg.patchwriting.prepared import Prepared
 
-
-class Thresholds(NamedTuple):
-    """In alignment score, where an ordinary word is worth about 0.8."""
-
-    chain: float  # seeds that make a place worth aligning
-    piece: float  # an alignment that may join a passage
-    passage: float  # a passage that counts beside others from the same document
-    document: float  # what those passages must add up to, each less `piece`
-
-
-SOURCES = Thresholds(chain=2.5, piece=4.0, passage=6.0, document=6.0)
-# Students answer one question with one vocabulary, so chance overlap is longer.
-CLASSMATES = Thresholds(chain=5.0, piece=4.0, passage=9.0, document=9.0)
-
-_MARGIN = 20  # words aligned beyond a chain's seeds
-_JOIN_OWN, _JOIN_OTHER = 8, 60  # pieces this close in both texts are one passage
-_COMMON_SHARE, _COMMON_RANGE = 0.3, (4, 10)
+_POSITION_BITS = 32
+_COMMON_SEED_WEIGHT = 0.5  # towards a chain: most seeds that many essays hold are stock phrases
+_SHARERS_QUANTILE = 0.25
+_STOCK_SHARE, _STOCK_RANGE = 0.3, (2, 8)  # of the class, and in essays, beside a passage's sharers
 _TOPIC_WORD, _TOPIC_SLOPE = 0.3, 0.2  # the weight of a word that everyone in the class uses
-_MOST_CLASSMATES = 10  # for one passage
+_PARAGRAPH_WORDS = 45  # so many shared words in a row are never chance, or a stock phrase
+_FEWEST_SET_ASIDE = 3  # sharers, for stock wording to be listed
+_MOST_PARTNERS = 10  # for one passage
 
 
-class Match(NamedTuple):
-    document: int
-    score: float
-    pairs: Array  # (words, 2): offsets in the submission and in `document`
+class Matches:
+    """What a submission's hits in the index come to.
 
+    Attributes
+    ----------
+    given, sources, drafts : list[Passage]
+        The passages shared with a template, with a reading, and with another of the author's files
+        for the same assignment.
+    shared, set_aside : list[Passage]
+        Those shared with any other essay: the telling ones, and the assignment's or stock wording.
+    weights : Array
+        What each word is worth to an alignment with a reading, shape (words,).
+    is_given : Array
+        Whether each word is a template's or was set aside, shape (words,).
+    """
 
-class Matches(NamedTuple):
-    sources: list[Match]
-    classmates: list[Match]
-    is_stock: Array | None  # for each word, if asked for
+    def __init__(
+        self, library: Library, number: int, essay: Prepared, hits: Array, classmates: bool
+    ) -> None:
+        self._library, self._essay = library, essay
+        numbers, words = library.numbers, len(essay.stems)
+        self._read_hits(hits)
+        documents = self._others >> _POSITION_BITS
+        is_template = documents < numbers["source"].start
+        is_student = documents >= numbers["submission"].start
+        is_own = library.persons[documents] == library.persons[number]
+        is_draft = is_own & (library.assignments[documents] == library.assignments[number])
+        is_compared = classmates | (documents >= numbers["archive"].start)
+        self._is_classmate = is_student & ~is_own & is_compared
 
+        self.weights = essay.weights / 100
+        self.given = without_overlaps(self._passages(is_template, self.weights, SOURCES), words)
+        self.is_given = np.zeros(words, bool)
+        for offset in range(SEED_WORDS):
+            self.is_given[self._own[is_template] + offset] = True
+        self.weights[self.is_given] = 0
+        is_source = ~is_template & ~is_student
+        self.sources = without_overlaps(self._passages(is_source, self.weights, SOURCES), words)
+        self.drafts = self._passages(is_draft, self.weights, STUDENTS)
 
-@dataclass(frozen=True)
-class Collection:
-    """The words of every document in a scan, sources first. Each worker indexes it once."""
+        self._unsourced = self.weights.copy()
+        for passage in self.sources:  # two students who copy one reading did not copy each other
+            self._unsourced[passage.words] = 0
+        self.shared, self.set_aside = self._shared(self._is_classmate | (is_own & ~is_draft))
+        for passage in self.set_aside:
+            self.is_given[passage.words] = True
 
-    stems: Array
-    weights: Array
-    bounds: Array
-    authors: Array  # (documents,) numbered from 0, or SOURCE or TEMPLATE
-    compared: Array  # (documents,) whether a classmate match may point to it
+    def is_telling(self, passages: Sequence[Passage]) -> bool:
+        """Whether these passages of one other essay are more than the topic brings with it.
 
-    @cached_property
-    def _word_authors(self) -> Array:
-        return np.repeat(self.authors.astype(np.int32), np.diff(self.bounds))
-
-    @cached_property
-    def _index(self) -> Index:
-        return Index.of(self.stems, self.weights > 0, self.bounds, self._word_authors)
-
-    @cached_property
-    def _common(self) -> int:
-        """How many students must share some wording for it to be the class's and no one's own."""
-        students = len(set(self.authors[self.authors >= 0]))
-        return (
-            3 if students == 3 else int(np.clip(np.ceil(_COMMON_SHARE * students), *_COMMON_RANGE))
-        )
-
-    @cached_property
-    def _class_usage(self) -> tuple[Array, Array]:
-        """Sorted stems, and the most that each may weigh given how many students use it."""
-        by_student = self._word_authors >= 0
-        pairs = self.stems[by_student].astype(np.int64) << 28 | self._word_authors[by_student]
-        pairs.sort()
-        stems, users = np.unique(pairs[np.diff(pairs, prepend=-1) > 0] >> 28, return_counts=True)
-        bystanders = np.maximum(users - 2, 1e-3) / len(set(self.authors[self.authors >= 0]))
-        return stems, _TOPIC_WORD - _TOPIC_SLOPE * np.log(bystanders)
-
-    def match(self, document: int, with_stock: bool) -> Matches:
-        start, end = self.bounds[document : document + 2]
-        if end - start < SEED:
-            return Matches([], [], None)
-        weights = np.where(self.weights[start:end] > 0, self.weights[start:end] / 100, -1)
-        users = self._index.users[start:end].astype(float)
-        seeded = np.where(users > 0, users, np.inf)
-        around = np.lib.stride_tricks.sliding_window_view
-        padding = np.full(SEED - 1, np.inf)
-        fewest = around(np.append(padding, seeded), SEED).min(axis=1)  # of the seeds over a word
-        given = np.convolve(self._index.templated[start:end], np.ones(SEED))[: end - start] > 0
-        weights[given & (weights > 0)] = 0
-
-        sources = _without_overlaps(self._passages(start, weights, SOURCES, True), end - start, 1)
-        classmates = []
-        if self.compared.any():
-            for match in sources:  # two students who copy one reading did not copy each other
-                weights[match.pairs[0, 0] : match.pairs[-1, 0] + 1] = -1
-            rarity = np.where(fewest >= self._common, 0, np.sqrt(2 / np.maximum(fewest, 2)))
-            weights = np.where(weights > 0, weights * rarity, weights)
-            found = self._classmate_passages(start, weights, rarity)
-            classmates = _without_overlaps(found, end - start, _MOST_CLASSMATES)
-        is_stock = given | (np.isfinite(fewest) & (fewest >= self._common))
-        return Matches(sources, classmates, is_stock if with_stock else None)
-
-    def _classmate_passages(self, start: int, weights: Array, rarity: Array) -> list[Match]:
-        """Two students who restate the question share many words, but all of them the class's.
-
-        So a match must hold with the topic's words discounted; its extent is found with them.
+        Two students who restate the question share many words, but all of them the class's. So a
+        match must hold with the topic's words discounted.
         """
-        found = self._passages(start, weights, CLASSMATES, False)
-        if not found:
-            return []
-        stems, most = self._class_usage
-        limits = most[np.searchsorted(stems, self.stems[start : start + len(weights)])]
-        off_topic = self._passages(
-            start, np.minimum(weights, rarity**2 * limits.clip(max=1.4)), CLASSMATES, False
+        if any(map(_is_paragraph, passages)):
+            return True
+        off_topic = []
+        for passage in passages:
+            sharers = self._sharers(passage)
+            rarity = self._rarity(sharers)
+            limits = np.minimum(self._unsourced, self._topic_limits(sharers) * rarity) * rarity
+            off_topic += passage.rescored(limits, STUDENTS)
+        return is_enough(off_topic, STUDENTS)
+
+    def neighbours(self, most: int) -> list[int]:
+        """The other students' essays that share most rare seeds with this one."""
+        own = self._own[self._is_classmate]
+        documents = self._others[self._is_classmate] >> _POSITION_BITS
+        distinct, places = np.unique(documents, return_inverse=True)
+        scores = np.bincount(places, self._unsourced[own + 1] / self._holders[own].sum(axis=1))
+        return list(distinct[np.argsort(-scores, kind="stable")[:most]].tolist())
+
+    def _read_hits(self, hits: Array) -> None:
+        # For the seed at each word, how many other submissions and past essays hold it.
+        self._holders = np.zeros((len(self._essay.stems), 2), np.int64)
+        _, own, documents, positions = hits.T.astype(np.int64)
+        for column, code in enumerate((HOLDERS, ARCHIVE_HOLDERS)):
+            is_count = documents == code
+            self._holders[own[is_count], column] = positions[is_count]
+        others = documents << _POSITION_BITS | positions
+        order = np.argsort(others, kind="stable")[np.count_nonzero(documents < 0) :]
+        self._own, self._others = own[order], others[order]
+
+    def _candidates(self, chosen: Array, weights: Array, least: float) -> dict[int, list[Chain]]:
+        """The chains that the chosen hits form with each document, the strongest first."""
+        by_document: dict[int, list[Chain]] = defaultdict(list)
+        if chosen.any():
+            found, covered = chains(self._own[chosen], self._others[chosen], weights, least)
+            for start, end, first, last in found[np.argsort(-covered, kind="stable")].tolist():
+                document, position = divmod(first, 1 << _POSITION_BITS)
+                by_document[document].append(Chain(start, end, position, position + last - first))
+        return by_document
+
+    def _aligned(
+        self, document: int, found: list[Chain], weights: Array, thresholds: Thresholds
+    ) -> list[Passage]:
+        other = self._library.document(document).stems
+        passages = aligned(self._essay.stems, weights, document, other, found, thresholds)
+        return passages if is_enough(passages, thresholds) else []
+
+    def _passages(self, chosen: Array, weights: Array, thresholds: Thresholds) -> list[Passage]:
+        return [
+            passage
+            for document, found in self._candidates(chosen, weights, thresholds.chain).items()
+            for passage in self._aligned(document, found, weights, thresholds)
+        ]
+
+    def _shared(self, chosen: Array) -> tuple[list[Passage], list[Passage]]:
+        """The passages shared with other essays: the telling ones, and those to set aside."""
+        if not chosen.any():
+            return [], []
+        telling, set_aside, weights = list[Passage](), list[Passage](), self._unsourced
+        is_aside = np.zeros(len(weights), bool)
+        for_chains = weights * np.where(self._fewest > FEW_HOLDERS, _COMMON_SEED_WEIGHT, 1)
+        for document, found in self._candidates(chosen, for_chains, STUDENTS.chain).items():
+            if not (found := [each for each in found if not is_aside[each.start : each.end].all()]):
+                continue
+            stock, rest = self._less_the_assignment(
+                self._aligned(document, found, weights, STUDENTS)
+            )
+            if rest and self.is_telling(rest):
+                telling += [each for passage in rest for each in self._less_stock_phrases(passage)]
+            else:
+                stock += [each for each in rest if self._sharers(each).sum() >= _FEWEST_SET_ASIDE]
+            set_aside += stock
+            for passage in stock:
+                is_aside[passage.words] = True
+        return without_overlaps(telling, len(weights), _MOST_PARTNERS), set_aside
+
+    def _less_the_assignment(self, passages: list[Passage]) -> tuple[list[Passage], list[Passage]]:
+        """What reads as the assignment's, and the rest. A template leaves nothing to guess."""
+        if self._library.has_template:
+            return [], passages
+        assignment, rest = [], []
+        for passage in passages:
+            is_after = np.arange(len(self._unsourced)) >= assignment_end(self._essay, passage.words)
+            if is_after[passage.words.start]:
+                rest.append(passage)
+            else:
+                assignment += passage.rescored(self._unsourced * ~is_after, STUDENTS)
+                rest += passage.rescored(self._unsourced * is_after, STUDENTS)
+        return assignment, rest
+
+    def _less_stock_phrases(self, passage: Passage) -> list[Passage]:
+        if _is_paragraph(passage):
+            return [passage]
+        return passage.rescored(self._unsourced * self._rarity(self._sharers(passage)), STUDENTS)
+
+    @cached_property
+    def _fewest(self) -> Array:
+        """For each word, the fewest essays that hold any seed over it, this one included."""
+        holders = 1 + self._holders.sum(axis=1)
+        holders[1 - SEED_WORDS :] = holders[-SEED_WORDS]  # no seed starts at the last words
+        fewest = holders.copy()
+        for offset in range(1, SEED_WORDS):
+            np.minimum(fewest[offset:], holders[:-offset], out=fewest[offset:])
+        return fewest
+
+    def _sharers(self, passage: Passage) -> Array:
+        """How many submissions, this one included, and how many past essays have a passage.
+
+        All who share it hold its seeds, and only they hold the rarest of them.
+        """
+        pairs, last = passage.pairs, SEED_WORDS - 1
+        seeds = pairs[:-last, 0][(pairs[last:] - pairs[:-last] == last).all(axis=1)]
+        if not len(seeds):
+            return np.array([2, 0])
+        holders = np.sort(self._holders[seeds], axis=0)
+        sharers = holders[int(_SHARERS_QUANTILE * len(seeds))] + (1, 0)
+        return sharers if sharers.sum() > 1 else np.array([2, 0])
+
+    def _rarity(self, sharers: Array) -> Array:
+        """How much each word counts, given how many use its wording without sharing the passage."""
+        count, holders = sharers.sum(), self._fewest
+        stock = np.clip(
+            np.ceil(_STOCK_SHARE * (self._library.sizes.sum() - count + 2)) - 2, *_STOCK_RANGE
         )
-        confirmed = {match.document for match in off_topic}
-        return [match for match in found if match.document in confirmed]
+        is_stock = holders - count >= max(stock, count)
+        return np.where(is_stock, 0, np.sqrt(count / np.maximum(holders, count)))
 
-    def _passages(
-        self, start: int, weights: Array, thresholds: Thresholds, with_sources: bool
-    ) -> list[Match]:
-        own, others = hits(
-            self._index, self._word_authors, start, weights, with_sources, self._common
-        )
-        if not len(own):
-            return []
-        documents = np.searchsorted(self.bounds, others, side="right") - 1
-        if not with_sources:
-            own, others, documents = (a[self.compared[documents]] for a in (own, others, documents))
-        pieces = defaultdict(list)
-        for chain in chains(own, others, documents, weights, thresholds.chain).tolist():
-            for piece in self._pieces(start, weights, chain, thresholds.piece):
-                pieces[piece.document].append(piece)
-        found = []
-        for document_pieces in pieces.values():
-            joined = _joined(_without_repeats(document_pieces))
-            passages = [each for each in joined if each.score >= thresholds.passage]
-            if sum(each.score - thresholds.piece for each in passages) >= thresholds.document:
-                found += passages
-        return found
+    def _topic_limits(self, sharers: Array) -> Array:
+        """The most that each word may weigh, given how many use it without sharing the passage."""
+        bystanders = (self._users - sharers) / (self._library.sizes - sharers + 2)
+        share = np.maximum(bystanders.max(axis=1), 1e-6)
+        return np.minimum(_TOPIC_WORD - _TOPIC_SLOPE * np.log(share), 1.4)
 
-    def _pieces(
-        self, start: int, weights: Array, chain: list[int], least: float
-    ) -> Iterator[Match]:
-        """The best alignment around a chain, then the best on either side, for reordered words."""
-        document = int(np.searchsorted(self.bounds, chain[2], side="right")) - 1
-        origin, end = self.bounds[document : document + 2]
-        there = slice(max(origin, chain[2] - _MARGIN), min(end, chain[3] + _MARGIN))
-        other = self.stems[there] * (self.weights[there] > 0)
-        windows = [(max(0, chain[0] - _MARGIN), min(len(weights), chain[1] + _MARGIN))]
-        while windows:
-            low, high = windows.pop()
-            score, pairs = align(self.stems[start + low : start + high], weights[low:high], other)
-            if score >= least:
-                pairs = pairs + np.array([low, there.start - origin])
-                windows += [(low, pairs[0, 0]), (pairs[-1, 0] + 1, high)]
-                yield Match(document, score, pairs)
+    @cached_property
+    def _users(self) -> Array:
+        return self._library.users(self._essay.stems)
 
 
-def _without_repeats(pieces: list[Match]) -> list[Match]:
-    """Windows overlap; each word stays with its best alignment."""
-    taken: set[int] = set()
-    kept = []
-    for piece in sorted(pieces, key=lambda piece: -piece.score):
-        free = np.array([word not in taken for word in piece.pairs[:, 0].tolist()])
-        if free.sum() >= SEED:
-            kept.append(Match(piece.document, piece.score * free.mean(), piece.pairs[free]))
-            taken.update(range(piece.pairs[0, 0], piece.pairs[-1, 0] + 1))
-    return sorted(kept, key=lambda piece: piece.pairs[0, 0])
-
-
-def _joined(pieces: list[Match]) -> Iterator[Match]:
-    groups: list[list[Match]] = []
-    for piece in pieces:
-        if groups:
-            before = groups[-1][-1].pairs
-            own_gap = piece.pairs[0, 0] - before[-1, 0]
-            other_gap = max(piece.pairs[0, 1] - before[-1, 1], before[0, 1] - piece.pairs[-1, 1])
-        if not groups or own_gap > _JOIN_OWN or other_gap > _JOIN_OTHER:
-            groups.append([])
-        groups[-1].append(piece)
-    for group in groups:
-        pairs = np.vstack([piece.pairs for piece in group])
-        yield Match(group[0].document, sum(p.score for p in group), pairs[pairs[:, 0].argsort()])
-
-
-def _without_overlaps(matches: list[Match], words: int, most: int) -> list[Match]:
-    """The best matches, while most of a passage has fewer than `most` already."""
-    claims, kept = np.zeros(words, int), []
-    for match in sorted(matches, key=lambda match: (-match.score, match.document)):
-        span = claims[match.pairs[0, 0] : match.pairs[-1, 0] + 1]
-        if np.mean(span >= most) < 0.5:
-            span += 1
-            kept.append(match)
-    return kept
+def _is_paragraph(passage: Passage) -> bool:
+    matched = len(passage.pairs)
+    return matched >= _PARAGRAPH_WORDS and matched >= 0.9 * (
+        passage.words.stop - passage.words.start
+    )

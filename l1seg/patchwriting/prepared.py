@@ -1,12 +1,14 @@
 """What a scan keeps of one document: all that does not depend on the other documents."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from l1seg.arrays import Array
-from l1seg.io.document import Document
+from l1seg.io.document import Document, Note, Notice
+from l1seg.patchwriting.packs import from_record, to_record
 from l1seg.patchwriting.results import Role
 
 Stored = dict[str, Any]
@@ -19,6 +21,7 @@ class Prepared:
 
     document: Document  # its id, text, author, assignment (`prompt`) and so on
     role: Role
+    key: int  # a hash of the file's content and of the scan's settings
     stems: Array  # (words,) hashes
     forms: Array  # (words,) hashes, which tell a changed inflection from the same word
     weights: Array  # (words,) how rare each is in English, in hundredths of an alignment score
@@ -42,9 +45,21 @@ class Prepared:
         first, last = np.searchsorted(self.starts, (start, end)).tolist()
         return slice(first, last)
 
-    def is_marked(self) -> Array:
-        """Whether each word lies in a quotation or a reference, shape (words,)."""
+    def is_marked(self, kinds: Container[str] | None = None) -> Array:
+        """Whether each word lies in a marked stretch, of any kind or of these, shape (words,)."""
         mask = np.zeros(len(self.starts), bool)
-        for start, end, _ in self.marked:
-            mask[self.words_in(start, end)] = True
+        for start, end, kind in self.marked:
+            mask[self.words_in(start, end)] = kinds is None or kind in kinds
         return mask
+
+    def to_record(self) -> bytes:
+        described = {name: value for name, value in vars(self.document).items() if value}
+        return to_record(vars(self) | {"document": described | {"id": self.id}})
+
+    @classmethod
+    def from_record(cls, record: bytes) -> "Prepared":
+        content = from_record(record)
+        described = content.pop("document")
+        described["notices"] = [Notice(*each) for each in described.get("notices", ())]
+        described["notes"] = [Note(*each) for each in described.get("notes", ())]
+        return cls(Document(**described), **content)

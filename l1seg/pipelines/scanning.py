@@ -1,154 +1,181 @@
-"""The scan: prepare what is new, match everything, and write the pages that changed."""
+"""The scan's stages. Each is a bag of tasks that read what the stage before left in the folder.
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from datetime import datetime
-from itertools import chain, pairwise
+Read each batch into a part; index the archive by shard, once; find the submissions' hits by shard;
+judge each part; join the matches into groups; draw the pages. No process holds the corpus.
+"""
 
-import numpy as np
-import pyarrow as pa
+import logging
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from l1seg import __version__
-from l1seg.io.batches import Batch, Item, content_key
+from l1seg.io.folder import Folder
 from l1seg.io.reading import Reader
-from l1seg.io.store import Part
-from l1seg.parallel import Later
-from l1seg.patchwriting.findings import Scanned
-from l1seg.patchwriting.preparing import Preparing, Role
-from l1seg.pipelines.documents import batches_of, over_batches, pieces_of, prepare, tagged
-from l1seg.pipelines.runner import Runner
-from l1seg.pipelines.scan_judging import Judging
-from l1seg.pipelines.scan_state import Listing, ScanState, digest, stored
-from l1seg.pipelines.tally import Tally
-from l1seg.pipelines.tasks import WithFiles, deadline
-from l1seg.report.scan import overview_files, page_names
+from l1seg.patchwriting import library
+from l1seg.patchwriting.detectors import Detector
+from l1seg.patchwriting.groups import sharings
+from l1seg.patchwriting.library import ROLES, Layout
+from l1seg.patchwriting.packs import DamagedState, Shelf
+from l1seg.patchwriting.parts import digest
+from l1seg.patchwriting.results import Group, Notice, Role, Summary, Unchecked
+from l1seg.patchwriting.state import FILE_NAMES, Input, LastScan, ScanState
+from l1seg.pipelines.cluster import Cluster
+from l1seg.pipelines.documents import batches_of, over_batches, prepare
+from l1seg.pipelines.scan_tasks import Judged, Preparation, judge_part, label_part, parts_of
+from l1seg.report.teacher import publishing, stored
+from l1seg.report.teacher.publishing import Published
+from l1seg.report.teacher.released import keep_dismissals
 from l1seg.text.settings import TAGGER_VERSION, TagSettings
 
-_TASK_BYTES, _PAGE_BYTES = 2 << 20, 5000  # of pages, and of a page with no text
-_EFFORT = 4
+log = logging.getLogger(__name__)
 
-
-@dataclass(frozen=True)
-class Preparation:
-    settings: TagSettings
-    preparing: Preparing
-    role: Role
-    salt: str  # stands for the settings and the model
-    known: set[str]  # keys that the state has
-
-    def key(self, item: Item) -> str:
-        return digest(self.salt, self.role, content_key(item))
-
-    def run(self, batch: Batch) -> WithFiles[tuple[int, list[str], Listing]]:
-        """The batch's number and keys, and a part with those of its documents that are new."""
-        with deadline():
-            items = list(batch.singles())
-        keys = list(map(self.key, items))
-        new = {key: item for key, item in zip(keys, items, strict=True) if key not in self.known}
-        if not new:
-            return WithFiles((batch.number, keys, {}), {})
-        table = tagged(Batch(batch.number, list(new.values())), self.settings)
-        table = pa.concat_tables(self.preparing(piece, self.role) for piece in pieces_of(table))
-        part = stored(table.append_column("key", [list(new)]))
-        return WithFiles((batch.number, keys, part.value), part.files)
-
-
-def _pages(results: list[tuple[str, Scanned]]) -> set[str]:
-    return {name for key, result in results for name in page_names(key, result)}
-
-
-def _ids(results: list[tuple[str, Scanned]]) -> set[str]:
-    """Of the essays and of their findings."""
-    findings = (finding for _, each in results for finding in each.findings + each.dismissed)
-    return {each.id for _, each in results} | {finding.id for finding in findings}
+_EFFORT = 4  # a scan's time as a multiple of tagging's, without its detectors
 
 
 @dataclass
 class Scan:
-    runner: Runner
-    state: ScanState
-    readers: Mapping[Role, Reader]  # sources first and submissions last
+    """One run, into a folder whose lock the caller holds."""
+
+    cluster: Cluster
+    folder: Folder
+    readers: Mapping[Role, Reader]
+    settings: TagSettings
+    detectors: Sequence[Detector]
+    notices: list[Notice]  # of detectors that cannot run
     classmates: bool
-    dismissed: set[str]
-    _rows: dict[Role, range] = field(default_factory=dict)
+    dismiss: Collection[str]
+    allow_empty: bool
 
-    def run(self, settings: TagSettings, preparing: Preparing, model_key: str) -> list[Scanned]:
-        # What is stored costs little, so only the rest counts towards starting a cluster.
-        size = max(1, sum(reader.size for reader in self.readers.values()))
-        share_new = max(0.0, 1 - self.state.characters / size)
-        prepare(self.runner, *self.readers.values(), effort=_EFFORT * share_new)
-        salt = digest(__version__, TAGGER_VERSION, settings, model_key)
-        keys, known = list[str](), set(self.state.rows)
-        for role, reader in self.readers.items():
-            own = self._prepare(Preparation(settings, preparing, role, salt, known), reader)
-            self._rows[role] = range(len(keys), len(keys) + len(own))
-            keys += own
-        unread_others = self._tally(keys)
-        self.state.keep(keys)
+    def run(self) -> Published:
+        """Scan, and write the report. A damaged file of the state is deleted and made again."""
+        self.folder.claim("scan", f"{publishing.FILE_NAMES}|{FILE_NAMES}")
+        self.cluster.will_write(self.folder)
+        remade = set[str]()
+        while True:
+            state = ScanState(self.folder)
+            keep_dismissals(self.folder, self.dismiss)
+            try:
+                return self._run(state)
+            except DamagedState as damaged:
+                if damaged.name in remade:
+                    raise
+                log.info("%s is damaged, and is being made again.", damaged.name)
+                remade.add(damaged.name)
+                if self.folder.exists(damaged.name):
+                    self.folder.fs.rm_file(f"{self.folder.root}/{damaged.name}")
 
-        key = digest(keys, self.classmates, sorted(self.dismissed))
-        before = self.state.last_results()
-        is_unchanged = before and key == self.state.manifest["key"]
-        if is_unchanged and self.state.files >= _pages(before):
-            results = before
-        else:
-            results = self._judge(keys)
-        summary = {
-            "when": f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}",
-            "sources": len(self._rows.get("source", ())),
-            "archived": len(self._rows.get("archive", ())),
-            "classmates": self.classmates,
-            "unread_others": unread_others,
-        }
-        files = overview_files(results, _ids(results) - _ids(before), summary)
-        for name, data in files.items():
-            self.state.folder.write(name, data)
-        self.state.finish(key, results, files.keys() | _pages(results))
-        return [result for _, result in results]
+    def _run(self, state: ScanState) -> Published:
+        inputs = self._inputs(state)
+        parts = {role: inputs[role].parts if role in inputs else [] for role in ROLES}
+        layout = Layout(self.folder.url, parts)
+        scan = replace(state.last, inputs=inputs, key=digest(layout.keys, self.classmates))
+        if scan.key != state.last.key or stored.intact_parts(self.folder) != scan.essays:
+            self._index(state, layout)
+            judged = self._judge(state, layout)
+            essays, groups = self._group(judged)
+            scan = LastScan(inputs, scan.key, essays, groups, [j.memo for j in judged if j.memo])
+        draw = partial(self._near.map, title="Drawing pages")
+        summary = self._summary(scan, layout)
+        published = publishing.publish(self.folder, scan.essays, summary, self.dismiss, draw)
+        state.finish(scan, layout, published.files)
+        return published
 
-    def _prepare(self, preparation: Preparation, reader: Reader) -> list[str]:
-        """Tag and store the documents that the state lacks, and give every document's key."""
-        keys: dict[int, list[str]] = {}  # by batch
+    @cached_property
+    def _near(self) -> Cluster:
+        """Workers that reach the folder."""
+        return self.cluster.near(self.folder)
 
-        def unknown() -> Iterator[Batch]:
-            for batch in batches_of(self.runner, reader):
-                own = list(map(preparation.key, batch.items)) if preparation.known else []
-                if own and preparation.known.issuperset(own):
-                    keys[batch.number] = own
-                else:
-                    yield batch
+    def _inputs(self, state: ScanState) -> dict[Role, Input]:
+        """Each role's parts. Input that the listing shows to be unchanged is not opened."""
+        detectors = [(each.name, each.fingerprint()) for each in self.detectors]
+        salt = digest(__version__, TAGGER_VERSION, self.settings, detectors)
+        listed = {role: reader.fingerprint() for role, reader in self.readers.items()}
+        fingerprints = {role: each and digest(salt, each) for role, each in listed.items()}
+        known = {role: state.unchanged(role, fingerprints[role]) for role in self.readers}
+        if not all(known.values()):
+            busy = [self.readers[r] for r in self.readers if not known[r] or r == "submission"]
+            prepare(self.cluster, *busy, effort=_EFFORT + sum(d.effort for d in self.detectors))
+        inputs = {}
+        for role in self.readers:
+            inputs[role] = known[role] or self._read(state, role, salt, fingerprints[role])
+            state.refuse_if_unread(role, inputs[role].parts, self.allow_empty)
+        return inputs
 
-        title, folder = f"Reading each {preparation.role}", self.state.folder
-        for number, own, listing in over_batches(
-            self.runner, preparation.run, unknown(), title=title, size=reader.size, into=folder
-        ):
-            keys[number] = own
-            self.state.add(listing)
-        return [key for number in sorted(keys) for key in keys[number]]
-
-    def _tally(self, keys: list[str]) -> list[tuple[Role, str, str | None]]:
-        """Count the submissions, and list the other documents that could not be read."""
-        unread: list[tuple[Role, str, str | None]] = []
-        for role, rows in self._rows.items():
-            tally = Tally()
-            tally.add(self.state.rows[keys[row]].outcome for row in rows)
-            if role != "submission":
-                unread += [(role, outcome.id, outcome.reason) for outcome in tally.unjudged]
-            if role != "archive" and not (role == "submission" and self.state.manifest):
-                tally.require_any()
-            tally.report("" if role == "submission" else f"{role.capitalize()} files: ")
-        return unread
-
-    def _judge(self, keys: list[str]) -> list[tuple[str, Scanned]]:
-        folder, rows, feed = self.state.folder, self._rows["submission"], self.runner.feed()
-        for name in self.state.parts:
-            feed.add(Part(folder.url, name))
-        judging = Later(
-            Judging, feed, keys, self._rows, self.classmates, self.dismissed, self.state.files
+    def _read(self, state: ScanState, role: Role, salt: str, fingerprint: str | None) -> Input:
+        reader, names, last = self.readers[role], state.named(role), state.last.inputs.get(role)
+        intact = {part.name: part for part in (last.parts if last else ()) if part.name in names}
+        preparation = Preparation(
+            role, self.settings, self.detectors, salt, Shelf(self.folder, names), intact
         )
-        totals = np.cumsum([_PAGE_BYTES + self.state.rows[keys[row]].size for row in rows])
-        starts = np.flatnonzero(np.diff(totals // _TASK_BYTES, prepend=-1)).tolist()
-        jobs = [rows[start:end] for start, end in pairwise([*starts, len(rows)])]
-        return list(
-            chain.from_iterable(self.runner(Judging.judge, judging, jobs, "Matching", into=folder))
+        cluster = self._near if names else self.cluster  # reusing documents needs the folder
+        summaries = over_batches(
+            cluster,
+            parts_of,
+            batches_of(cluster, reader),
+            preparation,
+            title=f"Reading each {role}",
+            size=reader.size,
+            into=self.folder,
+        )
+        return Input(fingerprint, [part for own in summaries for part in own], reader.authorship)
+
+    def _index(self, state: ScanState, layout: Layout) -> None:
+        roles = [
+            r for r in ROLES if layout.parts[r] and layout.catalogue_name(r) not in state.files
+        ]
+        shards = [n for n, name in enumerate(layout.archive_names) if name not in state.files]
+        hits = range(len(layout.hits_names) if layout.parts["submission"] else 0)
+        for function, items, title in (
+            (library.write_catalogue, roles, "Listing"),
+            (library.write_archive_shard, shards, "Indexing the archive"),
+            (library.write_hits, hits, "Looking up seeds"),
+        ):
+            list(self._near.map(function, items, layout, title=title))
+
+    def _judge(self, state: ScanState, layout: Layout) -> list[Judged]:
+        parts, memos = (
+            range(len(layout.parts["submission"])),
+            Shelf(self.folder, state.named("memo")),
+        )
+        shared = layout, self.classmates, memos, self.detectors
+        return list(self._near.map(judge_part, parts, *shared, title="Matching"))
+
+    def _group(self, judged: list[Judged]) -> tuple[list[str], list[Group]]:
+        """The files of the essays once their findings name their groups, and the groups."""
+        found = sharings(link for part in judged for link in part.links)
+        ids = {place: each.id for each in found for place in each.places}
+        jobs = [(j.essays, {own: ids[own] for own, _ in j.links}) for j in judged if j.links]
+        firsts = {each.places[0] for each in found}
+        labelled = self._near.map(label_part, jobs, self.folder.url, firsts, title="Grouping")
+        renamed, texts = {}, {}
+        for (old_name, _), (name, own_texts) in zip(jobs, labelled, strict=True):
+            renamed[old_name] = name
+            texts |= own_texts
+        essays = [renamed.get(part.essays, part.essays) for part in judged]
+        return essays, [each.with_text(texts[each.places[0]]) for each in found]
+
+    def _summary(self, scan: LastScan, layout: Layout) -> Summary:
+        unchecked = [
+            Unchecked(role, id_, cause)
+            for role in ROLES
+            if role != "submission"
+            for part in layout.parts[role]
+            for id_, _, cause in part.problems
+        ]
+        empty = [
+            Notice("empty", f"There are no files in {root}, so nothing there was compared.")
+            for reader in self.readers.values()
+            for root in reader.empty_roots
+        ]
+        return Summary(
+            sources=[id_ for part in layout.parts["source"] for id_ in part.readings],
+            templates=layout.read("template"),
+            archived=layout.read("archive"),
+            classmates=self.classmates,
+            authorship=scan.inputs["submission"].authorship,
+            detectors=[detector.name for detector in self.detectors],
+            groups=scan.groups,
+            notices=self.notices + empty,
+            unchecked=unchecked,
         )

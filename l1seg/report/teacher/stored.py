@@ -1,7 +1,7 @@
 """What a report keeps in `state/`, so that it can be drawn again without a scan or its inputs."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -90,6 +90,9 @@ class Part:
     def __init__(self, folder: Folder, name: str) -> None:
         table = from_parquet(_read_part(folder, name), ["id", "essay"])
         self._stored = dict(zip(*table.to_pydict().values(), strict=True))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stored)
 
     def __getitem__(self, essay: str) -> Essay:
         return _ESSAY.validate_json(self._stored[essay])
