@@ -1,0 +1,77 @@
+"""What is left of an essay's habits once those of its class are taken away.
+
+Essays on one task are alike because of the task. A ridge regression on the class's essays
+predicts that part of an essay, and the residual is what is particular to its writer.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from l1seg.arrays import Array, bounds_of
+from l1seg.patchwriting.history.habits import FEATURES, VIEW_WEIGHTS, Habits, View
+
+_USUAL_WORDS = 800  # Counts are scaled to a text of this length.
+_LEAST_VARIANCE = 0.15  # Keeps a feature that the class never uses from outweighing the others.
+_RIDGE = 1.0
+_INTERCEPT = 100.0  # Added to every dot product, this leaves the class's mean unpenalised.
+_SAME_TEXT = 0.7  # Essays whose cosine is higher share much of their wording.
+
+
+class Residual(NamedTuple):
+    """One essay against the others of a cohort."""
+
+    vector: Array  # (FEATURES,) of length 1
+    others: Array  # (others,) the rows that it was compared with
+
+
+class Cohort:
+    """Essays on one task, as unit vectors in which the features that vary most count least."""
+
+    def __init__(self, essays: Sequence[Habits]) -> None:
+        features = np.concatenate([view.features for each in essays for view in each.views.values()])
+        rates = np.concatenate([_rates(v, each) for each in essays for v in each.views.values()])
+        mean, square = (np.bincount(features, x, FEATURES) / len(essays) for x in (rates, rates**2))
+        self._scales = ((square - mean**2 + _LEAST_VARIANCE) ** -0.5).astype(np.float32)
+        self._vectors = csr_array(vstack([self._vector(each) for each in essays]))
+        self._gram = (self._vectors @ self._vectors.T).toarray().astype(float)
+        self.named = [(each.named, each.words) for each in essays]
+
+    def residual(self, essay: Habits, is_own: Array) -> Residual:
+        """What the cohort does not predict of an essay.
+
+        The rows where `is_own` is true are left out, and so are any copies of the essay.
+        """
+        vector = self._vector(essay).toarray()[0]
+        cosines = self._vectors @ vector
+        others = np.flatnonzero(~is_own & (cosines < _SAME_TEXT))
+        weights = np.zeros(len(cosines), np.float32)
+        weights[others] = np.linalg.solve(self._kernel(others), cosines[others] + _INTERCEPT)
+        vector -= weights @ self._vectors
+        return Residual(vector / np.linalg.norm(vector), others)
+
+    def cosines(self, profile: Array, rows: Array) -> Array:
+        """The dot product of `profile` with each row's unit residual against the other `rows`."""
+        # Row i of the inverse is proportional to the regression that leaves essay i out.
+        inverse = np.linalg.inv(self._kernel(rows))
+        lengths = np.sqrt((inverse @ self._gram[np.ix_(rows, rows)] * inverse).sum(axis=1))
+        return inverse @ (self._vectors @ profile)[rows] / lengths
+
+    def _kernel(self, rows: Array) -> Array:
+        return self._gram[np.ix_(rows, rows)] + _INTERCEPT + _RIDGE * np.eye(len(rows))
+
+    def _vector(self, essay: Habits) -> csr_array:
+        values = []
+        for name, view in essay.views.items():
+            scaled = _rates(view, essay) * self._scales[view.features]
+            values.append(scaled * np.sqrt(VIEW_WEIGHTS[name]) / (np.linalg.norm(scaled) or 1))
+        features = np.concatenate([view.features for view in essay.views.values()])
+        bounds = bounds_of([len(features)]).astype(np.int32)
+        return csr_array((np.concatenate(values, dtype=np.float32), features, bounds), (1, FEATURES))
+
+
+def _rates(view: View, essay: Habits) -> Array:
+    """Square roots, because a count's variance grows with its mean."""
+    return np.sqrt(view.counts * _USUAL_WORDS / max(1, essay.words))
