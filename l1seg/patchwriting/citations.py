@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from l1seg.io.lexicon import word_ranks
 from l1seg.patchwriting.places import PLACES
 from l1seg.patchwriting.references import ADDRESS, LABEL, NAME, SUPERSCRIPTS, YEAR, is_entry
 from l1seg.text.english import FUNCTION_WORDS
@@ -34,15 +35,17 @@ _NAMES = (
 )
 _TITLE = r"""["“'‘][^()"“”]{2,80}["”'’]"""
 _BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]{1,300})[)\]）]")
-_DATED = re.compile(rf"""({NAME})(?:\set\.?\sal)?[.,"”’]{{0,2}}\s{{0,2}}(?:{YEAR}|n\.\s?d\b)""")
+_DATED = re.compile(rf"""({NAME})(?:\set\.?\sal)?[.,:"”’]{{0,2}}\s{{0,2}}(?:{YEAR}|n\.\s?d\b)""")
 _YEAR_FIRST = re.compile(rf"(?:{YEAR}|n\.d\.)(?:[,:;/]\s?(?:{_LOCATOR}|{_PAGES}))?")
 _NAME_BEFORE = re.compile(rf"({NAME})(?:\set\.?\sal\.?)?,?\s?$")
 _SELF_EVIDENT = re.compile(
     rf"\b{_LOCATOR}|{ADDRESS}|\w\.(?:com|org|net|edu|gov)\b|\bet\.?\sal\b"
     r"|(?i:\bibid\b|\bop\.\s?cit\b|\b(?:qtd\.?|quoted|cited)\s(?:in|by|from)\b|\bsource:)"
+    r"|\bpersonal\scommunication\b"
 )
+_NAME_AND_NUMBER = re.compile(r"([A-Z][A-Za-z]*+)\D{0,30}\d.{0,40}")  # (II.iii.16), (Times 11/9)
 _AUTHOR_AND_PAGE = re.compile(
-    rf"(?:see\s|cf\.\s)?({_NAMES}|{_TITLE})(?:,\s{_TITLE})?(,?\s{_PAGES})?"
+    rf"(?:see\s|cf\.\s)?({_NAMES}|{_TITLE})(?:,\s{_TITLE})?((?:,?\s|:\s?){_PAGES})?"
 )
 
 _WORK = _any_of(
@@ -50,7 +53,8 @@ _WORK = _any_of(
     paper study report source website site web_page chapter lecture editorial newspaper magazine
     journal dictionary encyclopedia documentary video excerpt narrator handout survey"""
 )
-_THE_WORK = rf"(?i:(?:the|this|that|his|her|their|our|an?|one)\s(?:[\w'’-]+\s){{0,2}}?{_WORK})\b"
+_THE_WORK = rf"""(?i: (?!this\s(?:essay|paper|report))  # That is the student's own.
+    (?:the|this|that|his|her|their|our|an?|one) \s (?:[\w'’-]+\s){{0,2}}? {_WORK} )\b"""
 _SAYS = _any_of(
     """says said writes wrote states stated argues argued claims claimed notes noted explains
     explained reports reported observes observed points_out pointed_out puts_it put_it describes
@@ -64,7 +68,9 @@ _SAY = _any_of("say write state argue claim note explain report observe point_ou
 _ADVERB = r"(?:(?:also|then|once|even|further|later|has|had|\w+ly)\s){0,2}"
 _ASIDE = r"(?:,\s[^,.()\n]{1,80},|\s\([^()]{1,40}\))?"
 _FROM = _any_of("according_to in_the_words_of to_quote quoted?_from taken_from")
-_SAID = _any_of("stated written noted explained reported described argued mentioned quoted cited")
+_SAID = _any_of(
+    "said stated written noted explained reported described argued mentioned quoted cited"
+)
 _SEVERAL = (
     rf"{NAME}\s(?:(?:and|&)\s{NAME}|et\.?\sal\.?|and\scolleagues)|[Tt]he\s(?:authors|writers)"
 )
@@ -73,11 +79,12 @@ _SIGNAL = re.compile(
            \s (?: {_THE_WORK} | (?:the\s)? (?P<after>{NAME}) | ["“'‘][A-Z] )
          | (?: {_THE_WORK} | (?P<before>{NAME}) (?:\set\.?\sal\.?)? ) {_ASIDE} \s {_ADVERB}{_SAYS}\b
          | (?:{_SEVERAL}) \s {_ADVERB} {_SAY} \b
-         | (?:says|said|writes|wrote|argues|explains|notes) \s (?:{_THE_WORK}|(?P<inverted>{NAME}))
+         | (?<=[,"”’']\s) (?:as\s)? (?:says|said|writes|wrote|argues|explains|notes)
+           \s (?: {_THE_WORK} | (?P<inverted>{NAME}) )
          | (?P<owner>{NAME}) ['’]s? \s (?: {_WORK} | words | view | opinion | claim | argument ) \b
          | (?i:in|from) \s {_THE_WORK} (?=\s?[,:"“]|\s(?:by|it|we)\s|\s[A-Z])
          | (?i:in|on) \s {_LOCATOR}
-         | (?P<pointer> (?i:s?he|they|it) \s {_ADVERB} (?:{_SAYS}|{_SAY}|goes\son) \b ) )""",
+         | (?P<pointer> (?i:s?he|it) \s {_ADVERB} (?:{_SAYS}|goes\son) \b | {_LOCATOR} ) )""",
     re.X,
 )
 _CREDIT = re.compile(
@@ -98,7 +105,7 @@ _NOT_AUTHORS = FUNCTION_WORDS | frozenset(
     teacher figure fig table appendix section equation eq step example question grade age level
     january february march april june july august september october november december monday
     tuesday wednesday thursday friday saturday sunday spring summer autumn fall winter yes true
-    english covid born""".split()
+    english american british chinese french german japanese korean spanish covid born""".split()
 )
 
 
@@ -107,6 +114,15 @@ def citations(text: str, notes: Sequence[Note] = ()) -> list[Citation]:
     found = [*_bracketed(text), *_signal_phrases(text), *_note_marks(text, notes)]
     found += [Citation(*credit.span(), "bracket") for credit in _CREDIT.finditer(text)]
     return sorted(found)
+
+
+def mentions_name(words: str) -> bool:
+    """Whether part of a sentence names a person or a work, as "For Reed," does."""
+    for place, word in enumerate(re.findall(r"[^\W\d_]+", _BRACKETS.sub("", words))):
+        is_name = word.istitle() and len(word) > 1 and (place or word.lower() not in word_ranks())
+        if is_name and _is_author(word):
+            return True
+    return False
 
 
 def _is_author(name: str) -> bool:
@@ -130,6 +146,8 @@ def _bracketed(text: str) -> Iterator[Citation]:
             text[start] != "[" and _is_author_and_page(inside, before, text[end : end + 3])
         ):
             yield Citation(start, end, "bracket")
+        elif (edition := _NAME_AND_NUMBER.fullmatch(inside)) and _is_author(edition[1]):
+            yield Citation(start, end, "pointer")
 
 
 def _gives_source(aside: str) -> bool:
@@ -148,6 +166,7 @@ def _is_author_and_page(inside: str, before: str, after: str) -> bool:
     follows_sentence = not before.rstrip()[-1:].isalnum()
     # After another name, a name in brackets is its translation or its abbreviation.
     explains_name = bool(_NAME_BEFORE.search(before)) and (names.isupper() or len(words) > 1)
+    explains_name |= "".join(word[0] for word in before.upper().split()).endswith(names)
     ends_sentence = after.lstrip(" ")[:1] in ("", ".", ";", "\r", "\n")
     return bool(page) or follows_sentence or (ends_sentence and not explains_name)
 
@@ -171,17 +190,24 @@ def _note_marks(text: str, notes: Sequence[Note]) -> Iterator[Citation]:
         if _names_source(text[start:end]):
             yield Citation(anchor, anchor, "note")
     marks = list(_NOTE_MARK.finditer(text))
-    numbers = set(_citing_numbers(text)) if marks else set()
+    typed = _typed_notes(text) if marks else {}
     for mark in marks:
-        if mark[0].translate(_DIGITS) in numbers:
+        names_source = typed.get(mark[0].translate(_DIGITS))
+        if names_source:
             yield Citation(*mark.span(), "note")
+        elif names_source is None and text.endswith(tuple("\"”’'»"), 0, mark.start()):
+            yield Citation(*mark.span(), "pointer")  # Its note was not handed in, or not read.
 
 
-def _citing_numbers(text: str) -> Iterator[str]:
+def _typed_notes(text: str) -> dict[str, bool]:
+    """For each number that opens a line, whether such a line names a source."""
+    typed: dict[str, bool] = {}
     for line in text.splitlines():
         label = LABEL.match(line)
-        if label and label.lastindex and _names_source(line[label.end() :]):
-            yield label[label.lastindex].translate(_DIGITS)
+        if label and label.lastindex:
+            number = label[label.lastindex].translate(_DIGITS)
+            typed[number] = typed.get(number) or _names_source(line[label.end() :])
+    return typed
 
 
 def _names_source(note: str) -> bool:

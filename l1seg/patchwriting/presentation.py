@@ -5,32 +5,21 @@ quotation marks and citations that were pasted along with a passage are not the 
 """
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from l1seg.patchwriting.citations import Citation, Note, citations
-from l1seg.patchwriting.quotations import (
-    PARAGRAPH_BREAK,
-    Span,
-    indented_blocks,
-    merged,
-    quotations,
-)
+from l1seg.patchwriting.citations import Citation, Note, citations, mentions_name
+from l1seg.patchwriting.quotations import indented_blocks, quotations
+from l1seg.patchwriting.reach import Reach
 from l1seg.patchwriting.references import entries, is_entry, reference_lists
+from l1seg.patchwriting.spans import Span, gaps, merged, overlapping, tiles
 
 _WORD = re.compile(r"[^\W_]+")
-_SENTENCE_END = re.compile(
-    rf"""[.!?。] (?<!\b[A-Z]\.) (?<!\bp\.) (?<!\b(?:al|pp|Dr|Mr|Ms|cf|vs)\.)
-         (?<!\b(?:Mrs|e\.g|i\.e)\.) (?: \s | [^\w\s,;(\[]{{1,3}} \s++ (?![a-z]) )
-       | {PARAGRAPH_BREAK.pattern}""",
-    re.X,
-)
-_REACH = 400  # A citation is at most this many characters from what it cites.
-_SENTENCES_BACK = 3  # An author who was just named need not be named again for a quotation.
 _SOURCE_MARGIN = 1500  # characters, enough to hold the other mark of a source's quotation
-_EDGE_WORDS = 3
+_CITATION_MARGIN = 60  # A match may stop this short of a citation that was pasted with it.
+_EDGE_WORDS = 3  # These, at each end, tell one quotation from another.
 # Words shared with the source outside a quotation show that its marks were pasted too. Honest
 # writers' lead-ins are alike, so it takes more where the other is a classmate or is credited.
 _PASTED_FRAME_WORDS, _LONGEST_LEAD_IN = 5, 20
@@ -45,7 +34,8 @@ class Marked(NamedTuple):
     kind: Literal["quotation", "block quote", "references"]
 
 
-class MatchedText(NamedTuple):
+@dataclass(frozen=True)
+class MatchedText:
     """The whole text that a passage matches, and where in it the match lies."""
 
     text: str
@@ -53,8 +43,16 @@ class MatchedText(NamedTuple):
     end: int
     is_classmate: bool = False
 
-    def around(self, margin: int) -> str:
-        return self.text[max(0, self.start - margin) : self.end + margin]
+    @cached_property
+    def words(self) -> str:
+        """The words of the match and of its edges, in a form that can be searched."""
+        return _words(self.around(_CITATION_MARGIN).text)
+
+    def around(self, margin: int) -> "MatchedText":
+        """The same match in only as much of the text as lies within `margin` of it."""
+        cut = max(0, self.start - margin)
+        text = self.text[cut : self.end + margin]
+        return replace(self, text=text, start=self.start - cut, end=self.end - cut)
 
 
 class Part(NamedTuple):
@@ -107,15 +105,15 @@ class Presentation:
         The parts are in order and hold all of its words. Marks and citations that `source` has
         too do not count, and neither does an entry whose words are the source's running prose.
         """
-        marked = _overlapping(self.marked, start, end)
-        pasted = self._pasted_quotations(start, end, marked, source)
+        marked = overlapping(self.marked, start, end)
+        pasted = self._pasted_quotations(start, end, source)
         kept = [
             each
             for each in marked
             if each not in pasted and not self._hides_prose(each, start, end, source)
         ]
         parts = []
-        for first, last, each in _tiles(start, end, kept):
+        for first, last, each in tiles(start, end, kept):
             if not _WORD.search(self.text, first, last):
                 continue
             if each is None:
@@ -129,126 +127,78 @@ class Presentation:
     def is_cited(self, start: int, end: int, source: MatchedText | None = None) -> bool:
         """Whether the student cites a source in a passage, or beside it in the same sentence."""
         return any(
-            citation.kind != "pointer" and not self._is_pasted(citation, source)
-            for citation in self._citations_in(*self._sentences_around(start, end))
+            citation.kind != "pointer" and not (source and self._is_pasted(citation, source))
+            for citation in self._reach.beside(start, end)
         )
 
     def _is_quotation_cited(self, quotation: Marked, source: MatchedText) -> bool:
+        """Less is asked of a quotation, whose marks already say that the words are borrowed."""
         start, end, kind = quotation
-        first, last = self._sentences_around(start, end)
-        for citation in self._citations_in(first, last):
-            closes_block = kind == "block quote" and not _WORD.search(self.text, citation.end, end)
+        for citation in self._reach.beside(start, end):
             if citation.end <= start or citation.start >= end:
                 return True
-            if citation.kind == "note" or (closes_block and source.is_classmate):
+            closes_block = kind == "block quote" and not _WORD.search(self.text, citation.end, end)
+            if closes_block and source.is_classmate:  # Both may cite the same page.
                 return True
-            if (closes_block or citation.kind != "pointer") and not self._is_pasted(
-                citation, source
-            ):
+            counts_inside = closes_block or citation.kind != "pointer"
+            if counts_inside and not self._is_pasted(citation, source):
                 return True
-        return any(
-            each.kind == "signal" for each in self._citations_in(self._lead_in(first), first)
-        )
+        first, last = self._reach.sentences_around(start, end)
+        frame = [self.text[a:b] for a, b in gaps(first, last, self.marked)]
+        return any(map(mentions_name, frame)) or self._reach.is_introduced(start, end)
 
-    def _is_pasted(self, citation: Citation, source: MatchedText | None) -> bool:
-        if source is None or citation.kind == "note":
+    def _is_pasted(self, citation: Citation, source: MatchedText) -> bool:
+        if citation.start == citation.end:  # A file's own note has no mark to paste.
             return False
-        length = citation.end - citation.start
-        return _words(self.text[citation.start : citation.end]) in _words(
-            source.around(length + 20)
-        )
+        words = self.text[citation.start : citation.end]
+        if citation.kind == "note":  # Its number is told from any other by the word before it.
+            before = _WORD.findall(self.text, max(0, citation.start - 40), citation.start)[-1:]
+            words = " ".join([*before, words])
+        return _words(words) in source.words
 
-    def _pasted_quotations(
-        self, start: int, end: int, marked: list[Marked], source: MatchedText
-    ) -> list[Marked]:
+    def _pasted_quotations(self, start: int, end: int, source: MatchedText) -> set[Marked]:
         """The quotations that came with the passage, marks and all."""
-        frame = sum(
-            len(_WORD.findall(self.text, first, last))
-            for first, last, each in _tiles(start, end, marked)
-            if each is None
-        )
-        inline = [each for each in marked if each.kind == "quotation"]
+        inline = [each for each in overlapping(self.marked, start, end) if each.kind == "quotation"]
+        frame = sum(len(_WORD.findall(self.text, *gap)) for gap in gaps(start, end, self.marked))
         if not inline or frame < _PASTED_FRAME_WORDS:
-            return []
+            return set()
         if frame < _LONGEST_LEAD_IN and (source.is_classmate or self.is_cited(start, end, source)):
-            return []
-        around = source.around(_SOURCE_MARGIN)
+            return set()
+        around = source.around(_SOURCE_MARGIN).text
         theirs = {edge for a, b in quotations(around) for edge in _edges(around[a:b])}
-        return [each for each in inline if theirs >= _edges(self.text[each.start : each.end])]
+        return {each for each in inline if theirs >= _edges(self.text[each.start : each.end])}
 
     def _hides_prose(self, marked: Marked, start: int, end: int, source: MatchedText) -> bool:
-        """Whether the source has an entry's words as sentences, and not as an entry or title."""
+        """Whether the source has an entry's words as sentences, and not as an entry or a title."""
         if marked.kind != "references":
             return False
-        shared = self.text[max(start, marked.start) : min(end, marked.end)]
-        if len(_WORD.findall(shared)) <= _LONGEST_TITLE_IN_PROSE:
+        shared = _WORD.findall(self.text, max(start, marked.start), min(end, marked.end))
+        if len(shared) <= _LONGEST_TITLE_IN_PROSE:
             return False
-        if not re.search(r"[a-z][.!?]", source.text[source.start : source.end + 1]):
-            return False
-        first = source.text.rfind("\n", 0, max(0, source.start - _REACH)) + 1
-        around = source.text[max(first, source.start - _SOURCE_MARGIN) : source.end + _REACH]
-        offset = max(first, source.start - _SOURCE_MARGIN)
-        return not any(
-            a < source.end - offset and b > source.start - offset for a, b in entries(around)
-        )
+        around = source.around(_SOURCE_MARGIN)
+        is_sentence = re.search(r"[a-z][.!?]", around.text[around.start : around.end + 1])
+        return bool(is_sentence) and not overlapping(entries(around.text), around.start, around.end)
 
     @cached_property
-    def _citations(self) -> list[tuple[int, Citation]]:
-        """The citations outside reference lists, in order of the place that each is about."""
+    def _reach(self) -> Reach:
         references = [each for each in self.marked if each.kind == "references"]
-        return sorted(
-            (self._place_of(citation), citation)
+        found = [
+            citation
             for citation in citations(self.text, self._notes)
-            if not _overlapping(references, citation.start, citation.end)
-            or self._is_credit_line(citation)
-        )
+            if not overlapping(references, citation.start, citation.end) or self._credits(citation)
+        ]
+        return Reach(self.text, found)
 
-    def _is_credit_line(self, citation: Citation) -> bool:
-        """Whether an address or credit stands alone on the line after a quotation."""
-        before = _overlapping(self.marked, citation.start - 10, citation.start)
+    def _credits(self, citation: Citation) -> bool:
+        """Whether an address or a "Source:" line comes right after a quotation."""
+        before = overlapping(self.marked, citation.start - 10, citation.start)
         is_credit = citation.kind == "bracket" and not self.text.startswith("[", citation.start)
         return is_credit and any(each.kind != "references" for each in before)
 
-    def _place_of(self, citation: Citation) -> int:
-        """A bracket or note after a full stop belongs to the sentence before."""
-        is_phrase = citation.kind == "pointer" and self.text[citation.start].isalpha()
-        if citation.kind == "signal" or is_phrase:
-            return citation.start
-        before = self.text[max(0, citation.start - 30) : citation.start]
-        gap = re.search(r"\W*$", before)
-        assert gap
-        opens_line = "\n" in gap[0] and re.match(
-            r" ?[a-z]", self.text[citation.end : citation.end + 2]
-        )
-        return citation.start if opens_line else citation.start - len(gap[0]) - 1
-
-    def _citations_in(self, start: int, end: int) -> list[Citation]:
-        first, last = (bisect_left(self._citations, (place,)) for place in (start, end))
-        return [citation for _, citation in self._citations[first:last]]
-
-    @cached_property
-    def _sentence_starts(self) -> list[int]:
-        return [0, *(end.end() for end in _SENTENCE_END.finditer(self.text)), len(self.text) + 1]
-
-    def _sentences_around(self, start: int, end: int) -> Span:
-        """From the start of a passage's first sentence to the end of its last."""
-        while end > start + 1 and not self.text[end - 1].isalnum():
-            end -= 1
-        first = self._sentence_starts[bisect_right(self._sentence_starts, start) - 1]
-        last = self._sentence_starts[bisect_left(self._sentence_starts, end)]
-        return max(first, start - _REACH), min(last, end + _REACH)
-
-    def _lead_in(self, sentence: int) -> int:
-        """Where the few sentences start that may introduce the one at this offset."""
-        number = bisect_right(self._sentence_starts, sentence) - 1
-        start = max(self._sentence_starts[max(0, number - _SENTENCES_BACK)], sentence - 2 * _REACH)
-        last_word = start + len(self.text[start:sentence].rstrip())
-        breaks = [each.end() for each in PARAGRAPH_BREAK.finditer(self.text, start, last_word)]
-        return max([start, *breaks])
-
 
 def _words(text: str) -> str:
-    return " " + " ".join(_WORD.findall(text.casefold())) + " "
+    """Only the words and brackets, in lower case and each between spaces."""
+    return " " + " ".join(re.findall(r"[^\W_]+|[()\[\]]", text.casefold())) + " "
 
 
 def _edges(quotation: str) -> set[str]:
@@ -266,28 +216,12 @@ def _joined_blocks(text: str, blocks: list[Span]) -> list[Span]:
     return joined
 
 
-def _overlapping(marked: list[Marked], start: int, end: int) -> list[Marked]:
-    first = bisect_right(marked, start, key=lambda each: each.end)
-    return marked[first : bisect_left(marked, end, key=lambda each: each.start)]
-
-
-def _tiles(start: int, end: int, marked: list[Marked]) -> Iterator[tuple[int, int, Marked | None]]:
-    """A span cut at the edges of the marked stretches in it, with None for those between."""
-    for each in marked:
-        if each.start > start:
-            yield start, each.start, None
-        yield max(start, each.start), min(end, each.end), each
-        start = each.end
-    if start < end:
-        yield start, end, None
-
-
 def _filled_in(marked: list[Marked], more: list[Marked]) -> list[Marked]:
-    """`marked`, and whatever of `more` lies outside it."""
+    """`marked`, and whatever of `more` lies outside it and is longer than a mark."""
     added = [
-        Marked(first, last, each.kind)
-        for each in more
-        for first, last, taken in _tiles(*each[:2], _overlapping(marked, *each[:2]))
-        if taken is None and last - first > 2
+        Marked(first, last, kind)
+        for start, end, kind in more
+        for first, last in gaps(start, end, marked)
+        if last - first > 2
     ]
     return sorted(marked + added)

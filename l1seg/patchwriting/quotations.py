@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-Span = tuple[int, int]
+from l1seg.patchwriting.spans import Span, merged
 
 LONGEST_WRAPPED_LINE = 130
 """A line with more characters is a whole paragraph, and was not wrapped by hand."""
@@ -24,18 +24,21 @@ PARAGRAPH_BREAK = re.compile(
 _FEWEST_WORDS = 3  # Fewer are a term or irony.
 _LONGEST_ACROSS_PARAGRAPHS = 4000  # Beyond this many characters, a mark was left open.
 
-# The second line of each pattern is what curly marks become when UTF-8, GBK, CP949, Big5 or
-# Shift JIS is read as Windows-1252, or Windows-1252 as Latin-1.
+# The later lines of each pattern are what curly marks become when UTF-8, GBK, CP949, Big5, Shift
+# JIS or Mac Roman is read as Windows-1252, or Windows-1252 as Latin-1.
 _DOUBLE = r"""["“”„‟＂″〝〞〟«»《》「」『』] | ['‘’`´]{2}(?!['‘’`´]) | << | >> | (?<!\S),,(?=\w)
-    | â€[œ\x9d�] | â€(?![™˜“”¦¢]) | ¡[°±§¨] | [\x81�][gh] | [\x93\x94]"""
+    | â€[œ\x9d�] | â€(?![™˜“”¦¢]) | ¡[°±§¨] | [\x81�][gh] | [\x93\x94]
+    | (?<!\w)Ò(?=\w) | (?<=[a-z.,!?])Ó(?!\w)"""
 _SINGLE = r"""['‘’‚‹›`´＇]
     | â€[˜™] | ¡[®¯¥¦] | [\x91\x92]"""
 _MARK = re.compile(rf"(?=[^\sa-zA-Z0-9.])(?:(?P<double>{_DOUBLE})|{_SINGLE})", re.X)
-_BEFORE_OPENING = "([{—–-/*_" + "\"“„«「『'‘"
+_BEFORE_OPENING = ":([{—–-/*_" + "\"“„«「『'‘"
 _AFTER_CLOSING = ".,;:!?)]}—–-/*_(。，" + "\"”»」』'’" + "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _OMISSION = re.compile(r"(?:\.\.\.|…|\. \. \.|\(\.\.\.\)) ?\w")
 _CLITIC = re.compile(r"(?:s|t|d|m|re|ve|ll|n|\d\ds?)\b", re.I)
 _ELISION = re.compile(r"(?:cause|cos|coz|cuz|em|till?|tis|twas|bout|round|fore|kay|ello)\b", re.I)
+# A closing mark that was forgotten is plain to a reader if the sentence ends with a citation.
+_UP_TO_CITATION = re.compile(r"""[^.!?"“”(]{1,600}(?=\([A-Zp][^()]{0,60}\d\))""")
 _BRACKET_FOLLOWS = re.compile(r"[.,]? ?[(\[]")
 
 
@@ -61,17 +64,6 @@ def quotations(text: str) -> list[Span]:
         for start, end in _with_earlier_paragraphs(text, merged(spans), openings)
         if len(text[start:end].split(maxsplit=_FEWEST_WORDS)) >= _FEWEST_WORDS
     ]
-
-
-def merged(spans: list[Span]) -> list[Span]:
-    """The same stretches in order, with those that overlap joined."""
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start < joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        else:
-            joined.append((start, end))
-    return joined
 
 
 def _mark(text: str, start: int, end: int) -> _Mark:
@@ -134,6 +126,9 @@ def _pair_doubles(text: str, marks: list[_Mark]) -> Iterator[Span]:
         if are_free and is_turned and _is_one_paragraph(text, first.end, second.start):
             unpaired -= {first, second}
             yield first.start, second.end
+    for mark in unpaired:
+        if mark.direction == "opens" and (words := _UP_TO_CITATION.match(text, mark.end)):
+            yield mark.start, words.end()
 
 
 def _pair_singles(text: str, marks: list[_Mark]) -> Iterator[Span]:

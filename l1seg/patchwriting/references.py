@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from l1seg.patchwriting.quotations import LONGEST_WRAPPED_LINE, Span
+from l1seg.patchwriting.quotations import LONGEST_WRAPPED_LINE
+from l1seg.patchwriting.spans import Span
 
 YEAR = r"(?:1[5-9]|20)\d\d[a-z]?\b"
 ADDRESS = r"(?:https?://|www\.|doi: ?10\.)\S+"

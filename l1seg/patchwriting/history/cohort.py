@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from l1seg.arrays import Array, bounds_of
-from l1seg.patchwriting.history.habits import FEATURES, VIEW_WEIGHTS, Habits, View
+from l1seg.arrays import Array
+from l1seg.patchwriting.history.habits import FEATURES, VIEW_WEIGHTS, Habits
 
 _USUAL_WORDS = 800  # Counts are scaled to a text of this length.
 _LEAST_VARIANCE = 0.15  # Keeps a feature that the class never uses from outweighing the others.
@@ -31,11 +31,10 @@ class Cohort:
     """Essays on one task, as unit vectors in which the features that vary most count least."""
 
     def __init__(self, essays: Sequence[Habits]) -> None:
-        features = np.concatenate([view.features for each in essays for view in each.views.values()])
-        rates = np.concatenate([_rates(v, each) for each in essays for v in each.views.values()])
-        mean, square = (np.bincount(features, x, FEATURES) / len(essays) for x in (rates, rates**2))
+        rates = _stacked([_row(each, _rates(each)) for each in essays])
+        mean, square = rates.mean(axis=0), rates.power(2).mean(axis=0)
         self._scales = ((square - mean**2 + _LEAST_VARIANCE) ** -0.5).astype(np.float32)
-        self._vectors = csr_array(vstack([self._vector(each) for each in essays]))
+        self._vectors = _stacked([self._vector(each) for each in essays])
         self._gram = (self._vectors @ self._vectors.T).toarray().astype(float)
         self.named = [(each.named, each.words) for each in essays]
 
@@ -64,14 +63,26 @@ class Cohort:
 
     def _vector(self, essay: Habits) -> csr_array:
         values = []
-        for name, view in essay.views.items():
-            scaled = _rates(view, essay) * self._scales[view.features]
+        for (name, view), rates in zip(essay.views.items(), _rates(essay), strict=True):
+            scaled = rates * self._scales[view.features]
             values.append(scaled * np.sqrt(VIEW_WEIGHTS[name]) / (np.linalg.norm(scaled) or 1))
-        features = np.concatenate([view.features for view in essay.views.values()])
-        bounds = bounds_of([len(features)]).astype(np.int32)
-        return csr_array((np.concatenate(values, dtype=np.float32), features, bounds), (1, FEATURES))
+        return _row(essay, values)
 
 
-def _rates(view: View, essay: Habits) -> Array:
-    """Square roots, because a count's variance grows with its mean."""
-    return np.sqrt(view.counts * _USUAL_WORDS / max(1, essay.words))
+def _rates(essay: Habits) -> list[Array]:
+    """For each view, the square roots of its rates, as a count's variance grows with its mean."""
+    scale = _USUAL_WORDS / max(1, essay.words)
+    return [np.sqrt(view.counts * scale) for view in essay.views.values()]
+
+
+def _row(essay: Habits, values: list[Array]) -> csr_array:
+    """A value for each feature of each view, as a matrix (1, FEATURES)."""
+    features = np.concatenate([view.features for view in essay.views.values()])
+    bounds = np.array([0, len(features)], np.int32)
+    return csr_array((np.concatenate(values, dtype=np.float32), features, bounds), (1, FEATURES))
+
+
+def _stacked(rows: list[csr_array]) -> csr_array:
+    matrix = csr_array(vstack(rows))
+    matrix.sum_duplicates()  # Features of two views may share a hash.
+    return matrix
