@@ -19,16 +19,18 @@ __version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from l1seg.api.demo import demo as demo
+    from l1seg.api.evaluate import evaluate as evaluate
     from l1seg.api.experiment import experiment as experiment
     from l1seg.api.identify import identify as identify
     from l1seg.api.markers import markers as markers
+    from l1seg.api.review import review as review
     from l1seg.api.scan import scan as scan
     from l1seg.api.segment import segment as segment
     from l1seg.api.tag import tag as tag
     from l1seg.api.train import train as train
     from l1seg.jobs import run as run
 
-_COMMANDS = "demo experiment identify markers scan segment tag train".split()
+_COMMANDS = "demo evaluate experiment identify markers review scan segment tag train".split()
 _MODULES = {name: f"api.{name}" for name in _COMMANDS} | {"run": "jobs"}
 __all__ = ["InputError", "RunError", *_MODULES]
 

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import InstanceOf, PositiveInt
 
 from l1seg.api.common import ColumnNames, Location, Scheduler, collected, command
+from l1seg.io.folder import write_file
 from l1seg.io.reading import Inputs, Reader
 from l1seg.model import storage
 from l1seg.model.identifying import Identifying
@@ -23,6 +24,7 @@ def identify(
     model: Location | InstanceOf[Model],
     *,
     explain: bool = False,
+    html: Location | None = None,
     on_result: Callable[[Identification], Any] | None = None,
     column: ColumnNames | None = None,
     encoding: str | None = None,
@@ -43,8 +45,10 @@ def identify(
         A folder made by `train`, or the model that it returned.
     explain
         Add the patterns that spoke for the label, and each sentence's own probabilities.
+    html
+        Write the texts to this file, with those patterns marked.
     on_result
-        It is given each result in turn, and then none is kept.
+        It is given each result in turn, and then none is kept unless `html` needs it.
     {shared}
 
     Returns
@@ -58,9 +62,17 @@ def identify(
     >>> for result in l1seg.identify("new-essays/", "model"):
     ...     print(result.id, result.label or result.reason)
     """
-    identifying = Identifying(storage.load(model), explain)
+    identifying = Identifying(storage.load(model), explain or bool(html))
     reader = Reader(inputs, column, encoding)
     settings = TagSettings(sentences, tokens, spacy_model)
+    if html:
+        reader.refuse_to_overwrite(html)
     with Cluster(workers, scheduler, dashboard) as cluster:
         prepare(cluster, reader, effort=2.5)
-        return collected(judge(cluster, reader, settings, identifying, "Identifying"), on_result)
+        judged = judge(cluster, reader, settings, identifying, "Identifying")
+        results = collected(judged, on_result, keep=bool(html))
+    if html:
+        from l1seg.report.segments import identified_page  # most runs need no templates
+
+        write_file(html, identified_page(results).encode())
+    return results

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import l1seg
-from l1seg.cli import experiment, general, measures, models, scan  # noqa: F401  # each declares commands
+from l1seg.cli import experiment, general, measures, models, review, scan  # noqa: F401  # each declares commands
 from l1seg.cli.declaring import app, option
 from l1seg.errors import InputError, RunError, is_storage_error
 from l1seg.printing import harmless

@@ -1,7 +1,9 @@
 """What all commands share: their common options, and the call of the public function."""
 
 import inspect
+import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +15,7 @@ from typer.core import TyperGroup
 import l1seg
 from l1seg import options as choices
 from l1seg.errors import InputError
-from l1seg.printing import STREAMED, print_each, print_json, print_result
+from l1seg.printing import STREAMED, print_each, print_json, print_result, routine_lines_held
 
 _ORDER = "demo scan review train identify segment experiment evaluate markers tag run".split()
 
@@ -42,7 +44,7 @@ Inputs = Annotated[
     list[str], Argument(help="Files, folders, globs, zips, URLs, tagged corpora, or - for stdin.")
 ]
 Out = Annotated[str, option("The folder to write.", metavar="DIR")]
-Explain = Annotated[bool, option("Add the n-grams behind each decision.", "--explain")]
+Explain = Annotated[bool, option("Add the patterns behind each decision.", "--explain")]
 
 
 def _common(
@@ -116,8 +118,12 @@ def call(command: str, options: dict[str, Any], as_json: bool) -> None:
         command, options = read_job(**options)
     if command in STREAMED:
         options["on_result"] = partial(print_each, command, as_json)
+    is_scheduled = command == "scan" and not as_json and not sys.stderr.isatty()
     try:
-        result = getattr(l1seg, command)(**options)
+        with routine_lines_held() if is_scheduled else nullcontext([]) as held:
+            result = getattr(l1seg, command)(**options)
+            if is_scheduled and not getattr(result, "digest", None):  # cron mails any output
+                held.clear()
     except InputError as error:
         print_json(outcome.to_json() for outcome in error.outcomes if as_json)
         raise

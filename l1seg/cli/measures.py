@@ -2,7 +2,28 @@
 
 from typing import Annotated
 
+from l1seg import options as choices
 from l1seg.cli.declaring import Inputs, Out, command, option
+from l1seg.cli.models import EitherFirst, Labels, Method, Ngram, Overlap, Prior, Tagset
+
+
+@command
+def evaluate(
+    inputs: Inputs,
+    model: Annotated[str | None, option("A folder made by train.", metavar="DIR")] = None,
+    out: Annotated[
+        str | None, option("Also write a page, tables and predictions.", metavar="DIR")
+    ] = None,
+    method: Method = "auto",
+    labels: Labels = None,
+    seed: Annotated[int, option("For drawing composites.")] = 0,
+    prior: Prior = None,
+    tagset: Tagset = "claws2",
+    ngram: Ngram = 3,
+    overlap: Overlap = "keep",
+    either_first: EitherFirst = False,
+) -> None:
+    """Score a model or method on labelled texts, or against gold boundaries."""
 
 
 @command

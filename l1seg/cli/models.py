@@ -7,6 +7,22 @@ from l1seg.cli.declaring import Explain, Inputs, Out, command, option
 
 _PAPER, _POSTER = "The paper's methods", "The poster's system"
 
+Method = Annotated[
+    str, option("auto, or the paper's topicseg, l1seg, comp or asymp.", metavar="NAME")
+]
+Labels = Annotated[str | None, option("Choose among these only.", metavar="A,B")]
+Prior = Annotated[
+    str | None, option("The Dirichlet prior; two for asymp.", panel=_PAPER, metavar="X[,Y]")
+]
+Tagset = Annotated[choices.Tagset, option("claws2 is CLAWS2-like.", panel=_PAPER)]
+Ngram = Annotated[int, option("The length of tag n-grams, 1 to 3.", panel=_PAPER)]
+Overlap = Annotated[
+    choices.Overlap, option("resolve: the heavier of two overlapping n-grams wins.", panel=_PAPER)
+]
+EitherFirst = Annotated[
+    bool, option("Let asymp try each label first.", "--either-first", panel=_PAPER)
+]
+
 
 @command
 def train(
@@ -42,6 +58,7 @@ def identify(
     inputs: Inputs,
     model: Annotated[str, option("A folder made by train.", metavar="DIR")],
     explain: Explain = False,
+    html: Annotated[str | None, option("Write the marked texts here.", metavar="FILE")] = None,
 ) -> None:
     """Say which L1 each text's writer most likely has."""
 
@@ -53,24 +70,15 @@ def segment(
         str | None, option("A folder made by train. Default: learner or published.", metavar="DIR")
     ] = None,
     segments: Annotated[int | None, option("Fix the number of segments.", metavar="K")] = None,
-    labels: Annotated[str | None, option("Choose among these only.", metavar="A,B")] = None,
+    labels: Labels = None,
     html: Annotated[str | None, option("Write the coloured text here.", metavar="FILE")] = None,
-    method: Annotated[
-        str, option("auto, or the paper's topicseg, l1seg, comp or asymp.", metavar="NAME")
-    ] = "auto",
+    method: Method = "auto",
     unit: Annotated[choices.Unit, option("clause: also cut inside sentences.")] = "sentence",
     explain: Explain = False,
-    prior: Annotated[
-        str | None, option("The Dirichlet prior; two for asymp.", panel=_PAPER, metavar="X[,Y]")
-    ] = None,
-    tagset: Annotated[choices.Tagset, option("claws2 is CLAWS2-like.", panel=_PAPER)] = "claws2",
-    ngram: Annotated[int, option("The length of tag n-grams, 1 to 3.", panel=_PAPER)] = 3,
-    overlap: Annotated[
-        choices.Overlap,
-        option("resolve: the heavier of two overlapping n-grams wins.", panel=_PAPER),
-    ] = "keep",
-    either_first: Annotated[
-        bool, option("Let asymp try each label first.", "--either-first", panel=_PAPER)
-    ] = False,
+    prior: Prior = None,
+    tagset: Tagset = "claws2",
+    ngram: Ngram = 3,
+    overlap: Overlap = "keep",
+    either_first: EitherFirst = False,
 ) -> None:
     """Cut each text where its L1 changes."""

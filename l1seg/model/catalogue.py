@@ -60,7 +60,7 @@ class Catalogue:
         ids, counts = entries["id"].to_pylist(), entries["sentences"].to_numpy()
         described = {name: entries[name].to_numpy() for name in DESCRIPTIONS}
         if not any(described["l1"]):
-            described["l1"] = np.array(_subfolders(ids), object)
+            described["l1"] = np.array(subfolders(ids), object)
         usable = counts > 0
         checks = {
             "have no L1": described["l1"].astype(bool),
@@ -113,7 +113,7 @@ def find_labels(labels: list[str], wanted: Sequence[str]) -> list[int]:
     return list(dict.fromkeys(index[label_key(label)] for label in wanted))
 
 
-def _subfolders(ids: list[str]) -> list[str | None]:
+def subfolders(ids: list[str]) -> list[str | None]:
     """The first folder level at which the ids differ."""
     paths = [id_.split("/")[:-1] for id_ in ids]
     for depth in range(max(map(len, paths), default=0)):

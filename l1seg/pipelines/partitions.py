@@ -118,9 +118,13 @@ class Unlabelled(NamedTuple):
     fingerprint: str
 
 
-def load(cluster: Cluster, reader: Reader, settings: TagSettings) -> PartitionedCorpus:
+def load(
+    cluster: Cluster, reader: Reader, settings: TagSettings, log_counts: bool = True
+) -> PartitionedCorpus:
     """Tag what is untagged, and leave each batch where the cluster's tasks can read it."""
     batches, tally = _tag_batches(cluster, reader, settings)
+    if log_counts:
+        tally.report()
     entries = pa.concat_tables(batch.entries for batch in batches)
     catalogue, kept = Catalogue.from_entries(entries, settings.tokens == "raw")
     bounds = bounds_of([len(batch.entries) for batch in batches])
@@ -139,7 +143,8 @@ def load(cluster: Cluster, reader: Reader, settings: TagSettings) -> Partitioned
 
 def load_unlabelled(cluster: Cluster, reader: Reader, settings: TagSettings) -> Unlabelled:
     """Do as `load` does, for texts of any L1 or none. An unreadable text is an empty one."""
-    batches, _ = _tag_batches(cluster, reader, settings)
+    batches, tally = _tag_batches(cluster, reader, settings)
+    tally.report("General text: ")
     partitions = [task("unpack", _texts_of, batch.source) for batch in batches]
     return Unlabelled(partitions, _fingerprint(batches))
 
@@ -154,7 +159,7 @@ def _tag_batches(
         if isinstance(batch.source, Packed) and not cluster.scratch:
             batch = batch._replace(source=cluster.share(batch.source, "tokens"))
         listed.append(batch)
-    tally.close()
+    tally.require_any()
     return listed, tally
 
 

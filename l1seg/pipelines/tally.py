@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -32,6 +32,7 @@ class Tally:
             self._add_ids([outcome.id])
             if outcome.status != "ok":
                 self.unjudged.append(outcome)
+            self._add_notices(outcome.id, outcome.notices)
 
     def add_table(self, table: pa.Table) -> None:
         """Count the rows of a tagged table."""
@@ -40,7 +41,7 @@ class Tally:
         self.unjudged += [Outcome(**row) for row in unread.to_pylist()]
         has_notices = pc.greater(pc.list_value_length(table["notices"]), 0)
         for row in table.select(["id", "notices"]).filter(has_notices).to_pylist():
-            self._notices += [f"{row['id']}: {notice['message']}" for notice in row["notices"]]
+            self._add_notices(row["id"], row["notices"])
 
     @property
     def counts(self) -> dict[str, int]:
@@ -72,6 +73,9 @@ class Tally:
             if len(lines) > _LINES_SHOWN:
                 log.warning("And %d more; --json gives each.", len(lines) - _LINES_SHOWN)
         log.info("%s%d read, %d skipped, %d failed.", prefix, *self.counts.values())
+
+    def _add_notices(self, id_: str, notices: Iterable[Mapping[str, str]]) -> None:
+        self._notices += [f"{id_}: {notice['message']}" for notice in notices]
 
     def _add_ids(self, ids: Iterable[str]) -> None:
         for id_ in ids:

@@ -1,13 +1,15 @@
 """Segmented texts as a page, or inside a notebook."""
 
+from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from l1seg.arrays import row_means
-from l1seg.model.results import Segmented
+from l1seg.model.results import Identification, Segment, Segmented
 from l1seg.report.pages import render
+from l1seg.report.teacher.marking import Mark, Stretch, stretches
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +24,7 @@ class Segmentations(list[Segmented]):
     """One result for each document. A notebook shows them as coloured text."""
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row for each segment."""
+        """Return a table with one row for each segment."""
         import pandas as pd
 
         return pd.DataFrame(
@@ -32,22 +34,61 @@ class Segmentations(list[Segmented]):
         )
 
     def to_html(self) -> str:
-        used = [segment.label for each in self for segment in each.segments if segment.label]
-        labels = list(
-            dict.fromkeys([*sorted(set(used)), *(n for each in self for n in each.labels)])
-        )
-        colours = {label: COLOURS[i % len(COLOURS)] for i, label in enumerate(labels)}
-        strips = [_strip(each) for each in self]
-        documents = zip(self, strips, strict=True)
-        return render("segments.html", documents=documents, colours=colours, plain=COLOURS[:2])
+        """Return one page with every text, and the patterns that spoke for each label marked."""
+        return _page("Segments", self)
 
     def _repr_html_(self) -> str:
         page = escape(Segmentations(self[:_IN_NOTEBOOK]).to_html())
         return f'<iframe srcdoc="{page}" style="width:100%;height:32em;border:0"></iframe>'
 
 
+def identified_page(results: Sequence[Identification]) -> str:
+    """Return the same page for `identify`, on which each text is one segment."""
+
+    def as_segmented(result: Identification) -> Segmented:
+        confidence = result.probabilities[result.label] if result.label else None
+        whole = Segment(
+            0, len(result.text), result.label, confidence, patterns=result.patterns, reason=result.reason
+        )
+        return Segmented(
+            result.id,
+            result.status,
+            result.reason,
+            notices=result.notices,
+            segments=[whole] if result.status == "ok" else [],
+            calibrated=result.calibrated if result.label else None,
+            text=result.text,
+        )
+
+    return _page("L1s", list(map(as_segmented, results)))
+
+
+def _page(title: str, results: Sequence[Segmented]) -> str:
+    used = {segment.label for each in results for segment in each.segments if segment.label}
+    labels = dict.fromkeys([*sorted(used), *(label for each in results for label in each.labels)])
+    return render(
+        "segments.html",
+        title=title,
+        documents=[(each, _strip(each)) for each in results],
+        marked=_marked,
+        colours={label: COLOURS[place % len(COLOURS)] for place, label in enumerate(labels)},
+        plain=COLOURS[:2],
+    )
+
+
+def _marked(text: str, segment: Segment) -> list[Stretch]:
+    """Cut a segment's text where its patterns start and end. Pattern i has the class `pi`."""
+    marks = [
+        Mark(start, end, f"p{number}")
+        for number, pattern in enumerate(segment.patterns)
+        for start, end in pattern.spans
+    ]
+    own = text[segment.start : segment.end]
+    return stretches(own.strip(), marks, segment.end - len(own.lstrip()))
+
+
 def _strip(result: Segmented) -> list[dict[str, Any]]:
-    """Each label's probability along the text, as stacked SVG polygons."""
+    """Draw each label's probability along the text, as stacked SVG polygons."""
     if result.unit_probabilities is None:
         return []
     units = len(result.unit_starts)
