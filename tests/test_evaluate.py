@@ -57,7 +57,13 @@ def test_gold_boundaries_however_they_are_typed(records, model_folder, tmp_path)
     expected = segeval.pk(masses(exact["boundaries"]), masses(offsets["exact"]))
     assert exact["pk"] == pytest.approx(float(expected))
     methods = [row["Model"] for row in result["tables"]["gold"]]
-    assert methods == ["auto, nothing known", "auto, K known", "Random", "Even split", "No boundary"]
+    assert methods == [
+        "auto, nothing known",
+        "auto, K known",
+        "Random",
+        "Even split",
+        "No boundary",
+    ]
     assert "topicseg, K known" in cli("evaluate", path, "--method", "topicseg").stdout
 
 

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from l1seg import options as choices
 from l1seg.cli.declaring import Inputs, Out, command, option
 from l1seg.cli.models import EitherFirst, Labels, Method, Ngram, Overlap, Prior, Tagset
 

@@ -147,10 +147,17 @@ def _rounded(values: Array | None, place: int) -> float | None:
     return None if values is None else round(float(values[place]), 4)
 
 
+def true_boundaries(unit_starts: Array, gold: Sequence[int]) -> Array:
+    """Turn offsets as a user typed them into units: the nearest start, if it is inside the text."""
+    inside = [offset for offset in gold if offset <= unit_starts[-1]]
+    nearest = np.searchsorted((unit_starts[:-1] + unit_starts[1:]) / 2, inside)
+    return np.unique(nearest[nearest > 0])
+
+
 def _errors(cut: Segmentation, unit_starts: Array, gold: list[int] | None) -> dict[str, Any]:
     """Pk and WindowDiff, if the document came with the offsets of its true boundaries."""
-    if gold is None:
+    if gold is None or len(unit_starts) < 2:
         return {}
-    truth = np.searchsorted(unit_starts, gold)
+    truth = true_boundaries(unit_starts, gold)
     pk, window_diff = window_errors(truth, cut.boundaries[None], len(unit_starts))[0].tolist()
     return {"pk": pk, "window_diff": window_diff}

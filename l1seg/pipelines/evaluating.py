@@ -39,7 +39,9 @@ def composite_scores(
     prompts = [catalogue.prompts[recipe[0]] for recipe in recipes]
     clusters = prompts if len(set(prompts)) > 30 else range(len(recipes))
     return pd.DataFrame(
-        score | {"cluster": own} for own, scores in zip(clusters, scored, strict=True) for score in scores
+        score | {"cluster": own}
+        for own, scores in zip(clusters, scored, strict=True)
+        for score in scores
     )
 
 

@@ -48,7 +48,12 @@ def identified_page(results: Sequence[Identification]) -> str:
     def as_segmented(result: Identification) -> Segmented:
         confidence = result.probabilities[result.label] if result.label else None
         whole = Segment(
-            0, len(result.text), result.label, confidence, patterns=result.patterns, reason=result.reason
+            0,
+            len(result.text),
+            result.label,
+            confidence,
+            patterns=result.patterns,
+            reason=result.reason,
         )
         return Segmented(
             result.id,
