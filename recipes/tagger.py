@@ -11,16 +11,16 @@ from pathlib import Path
 
 import numpy as np
 import spacy
+from scipy.sparse import csr_array
 from scipy.special import expit, softmax
 from spacy.tokens import Doc
 from thinc.api import Adam, Linear, Relu, chain, expand_window, fix_random_seed
 
 from l1seg.arrays import bounds_of, encode, row_of, take_rows
-from l1seg.text.network import IDENTITY_FEATURES, REACH, ROWS, bag_matrix, feature_rows
-from l1seg.text.tokens import ChunkSplitter, tokenize
+from l1seg.text.tokens import PIPELINE, split_chunk, tokenize
 from l1seg.text.typography import fold
+from l1seg.text.window_tagger import IDENTITY_FEATURES, REACH, ROWS, WindowTagger, feature_rows
 
-OUT = Path(__file__).parents[1] / "l1seg/data/tagger"
 WIDTH, HIDDEN, EPOCHS, BATCH = 64, 128, 14, 2048
 SILVER_SHARE = 0.3  # of the teacher's sentences, drawn anew each epoch
 NO_TAG = {"GW", "X", "XX", '"', "_SP"}
@@ -47,7 +47,7 @@ def distil(data):
     for novel in sorted(data.glob("novels/*.txt")):
         lines = novel.read_text("utf-8-sig").splitlines()
         texts += [" ".join(lines[start : start + 60]) for start in range(0, len(lines), 60)]
-    tokens = tokenize(texts, ChunkSplitter(spacy.blank("en")).split)
+    tokens = tokenize(texts, split_chunk)
     teacher = spacy.load("en_core_web_sm", exclude=["parser", "ner", "lemmatizer"])
     teacher.enable_pipe("senter")
     docs = (
@@ -93,6 +93,12 @@ class Examples:
         )
 
 
+def bag_matrix(rows):
+    """Feature rows (n, features) as a matrix (n, ROWS) that sums their embeddings."""
+    bounds = np.arange(0, rows.size + 1, rows.shape[1])
+    return csr_array((np.ones(rows.size, np.float32), rows.ravel(), bounds), (len(rows), ROWS))
+
+
 def train(gold, silver):
     fix_random_seed(0)
     rng = np.random.default_rng(0)
@@ -135,9 +141,9 @@ def main(data):
     gold += 2 * [*read_treebank(data / "treebanks/eslspok-train.conllu.gz")]
     nlp = spacy.blank("en")
     tagger = nlp.add_pipe("l1seg_tagger")
-    tagger.labels, tagger.weights = train(gold, distil(data))
+    tagger.network = WindowTagger(*train(gold, distil(data)))
     nlp.meta.update(name="l1seg_tagger", version="1.0.0", license="CC BY-SA 4.0")
-    nlp.to_disk(OUT)
+    nlp.to_disk(PIPELINE)
 
 
 if __name__ == "__main__":

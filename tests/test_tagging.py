@@ -1,3 +1,6 @@
+import random
+import subprocess
+import sys
 import textwrap
 import unicodedata
 
@@ -9,14 +12,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import l1seg
-from l1seg.text import tagger
+from l1seg.text.affixes import AffixTokenizer
 from l1seg.text.clauses import split_clauses
 from l1seg.text.english import is_english, mask_content
 from l1seg.text.tagsets import tags_in
 from l1seg.text.texts import Texts
-from l1seg.text.typography import fold
+from l1seg.text.tokens import PIPELINE
+from l1seg.text.typography import fold, normalize
 from recipes.example import READING
-from tests.helpers import cli, json_lines, sentences_of, tagged, texts_of
+from tests.helpers import ROOT, cli, json_lines, sentences_of, tagged, texts_of
 
 CLEAN = "She said \"it's a fine café\" and didn't finish. The first office was closed."
 
@@ -35,6 +39,15 @@ CLEAN = "She said \"it's a fine café\" and didn't finish. The first office was 
         ("Title\n1. First thing\n2. Second", ["Title", "1 . First thing", "2 . Second"]),
         ("i like dogs\nmy friend is tall", ["i like dogs", "my friend is tall"]),
         ("we go to the park every day it is fun", ["we go to the park every day", "it is fun"]),
+        ("It shrank.¹ We left.²,³ So?", ["It shrank . ¹", "We left . ²,³", "So ?"]),
+        ("In 2019.¹² We left.", ["In 2019 . ¹²", "We left ."]),
+        ("It shrank.[1][2] We left.", ["It shrank . [ 1 ] [ 2 ]", "We left ."]),
+        ('It "shrank."4 We left.12 So?', ['It " shrank . " 4', "We left . 12", "So ?"]),
+        ("We left.2 men stayed.", ["We left .", "2 men stayed ."]),
+        ("We ran to the\nriver.", ["We ran to the river ."]),
+        ("Hi. We saw a tall\n\ntree there.", ["Hi .", "We saw a tall tree there ."]),
+        ("Appendix A\nWe ran. So?", ["Appendix A", "We ran .", "So ?"]),
+        ("We\u3164ran\u2800home.", ["We ran home ."]),
     ],
 )
 def test_sentences(text, expected):
@@ -69,9 +82,27 @@ def test_typography_does_not_reach_the_models():
     assert fold("привет") == "привет"
 
 
+@pytest.mark.parametrize("marks", ["「」", "『』", "＂＂", "»«", "„“", "〝〞"])
+def test_any_quotation_marks_are_plain_ones_to_the_models(marks):
+    texts = texts_of(f"Li writes,{marks[0]}Go home.{marks[1]} We left.")
+    assert " ".join(texts.words[i] for i in texts.tokens) == 'Li writes , " Go home . " We left .'
+    assert texts.sentence_lengths.tolist() == [8, 3]
+
+
+def test_a_run_of_accents_is_normalised_in_short_stretches(monkeypatch):
+    word, lengths, whole = "a" + "\u0316\u0301" * 20_000, [], unicodedata.normalize
+    monkeypatch.setattr(
+        unicodedata, "normalize", lambda f, t: lengths.append(len(t)) or whole(f, t)
+    )
+    assert tagged(word)["token_ends"][0][-1].as_py() == len(word)
+    assert max(lengths) <= 200
+    decomposed = whole("NFD", "été-" * 200)
+    assert normalize("NFC", decomposed) == whole("NFC", decomposed)
+
+
 @given(
     st.lists(
-        st.text(alphabet="aI.,!'\"’ \n\r\t\0é\u0301\u00adﬁ…—(2😀_<>/s"), min_size=1, max_size=4
+        st.text(alphabet="aI.,!'\"’ \n\r\t\0é\u0301\u00adﬁ…—(2¹[😀_<>/s"), min_size=1, max_size=4
     )
 )
 def test_offsets_point_at_the_tokens_and_batches_do_not_matter(texts):
@@ -107,9 +138,9 @@ def test_pretagged_input_keeps_its_tags():
 
 
 def test_the_shipped_pipeline_works_in_spacy_and_as_another_model():
-    tags = [token.tag_ for token in spacy.load(tagger.PIPELINE)("The dogs bark.")]
+    tags = [token.tag_ for token in spacy.load(PIPELINE)("The dogs bark.")]
     assert tags == ["DT", "NNS", tags[2], "."]
-    assert tagged(READING, spacy_model=str(tagger.PIPELINE))["tags"] == tagged(READING)["tags"]
+    assert tagged(READING, spacy_model=str(PIPELINE))["tags"] == tagged(READING)["tags"]
     with pytest.raises(l1seg.InputError, match="no spaCy pipeline"):
         tagged("Hi.", spacy_model="missing")
 
@@ -120,12 +151,32 @@ def test_texts_above_spacys_limit_and_endless_words_are_tagged_whole():
     assert "".join(tagged("!?" * 20_000)["tokens"][0].as_py()) == "!?" * 20_000
 
 
-def test_spacys_vocabulary_is_not_left_to_grow(monkeypatch):
-    monkeypatch.setattr("l1seg.text.tokens._REMEMBERED_CHUNKS", 3000)
-    before = tagger._shipped()
-    tagged(" ".join(f"x{number}," for number in range(4000)))
-    tagged("Hi.")
-    assert tagger._shipped() is not before
+@pytest.fixture(scope="module")
+def tokenizers():
+    return AffixTokenizer(PIPELINE / "tokenizer"), spacy.load(PIPELINE).tokenizer
+
+
+def test_our_tokenizer_agrees_with_spacys(tokenizers):
+    ours, spacys = tokenizers
+    special = [case for case in ours.special_cases if not case.isspace()]
+    parts = [*"aB1.,:;()[]'\"-/$%&<>=!?é§…", "...", "km", "'s", "www.a.com", "http://", "word"]
+    rng = random.Random(0)
+    chunks = [*special, *READING.split()]
+    for _ in range(5000):
+        pieces = [
+            *rng.choices(parts, k=rng.randint(1, 5)),
+            *rng.choices(special, k=rng.randint(0, 2)),
+        ]
+        chunks.append("".join(rng.sample(pieces, len(pieces))))
+    for chunk in chunks:
+        assert ours(chunk) == [token.text for token in spacys(chunk)], chunk
+
+
+def test_tagging_does_not_import_spacy():
+    code = (
+        "import sys, tests.helpers as h; h.tagged('It works.'); assert 'spacy' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
 
 
 def test_language_check():

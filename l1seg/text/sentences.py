@@ -63,7 +63,8 @@ def sentence_starts(tokens: Tokens, start_odds: Array) -> tuple[Array, Array]:
     # The mark that precedes a token, looking back over closing quotes, brackets and note marks.
     closing = ((kind == Kind.CLOSER) & tokens.is_glued) | _note_marks(tokens, kind, capital)
     mark_at = _previous(np.maximum.accumulate(np.where(closing, 0, np.arange(len(kind)))))
-    mark, before_mark = kind[mark_at], kind[mark_at - 1]
+    mark = kind[mark_at]
+    before_mark = np.where(tokens.is_first[mark_at], Kind.WORD, kind[mark_at - 1])
     after_stop = (mark == Kind.STOP) & ~tokens.is_first
 
     breaks = _typed_breaks(tokens, lower, ended=(mark == Kind.STOP) | (mark == Kind.ELLIPSIS))

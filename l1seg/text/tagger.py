@@ -2,28 +2,29 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
-import spacy
-from spacy.language import Language
-from spacy.tokens import Doc
 
 from l1seg.arrays import Array, encode, row_of
-from l1seg.errors import InputError
 from l1seg.io.document import Document
 from l1seg.io.store import DOCUMENT_SCHEMA, SCHEMA
-from l1seg.text.network import WindowTagger
 from l1seg.text.sentences import line_starts, sentence_starts
 from l1seg.text.settings import TagSettings
 from l1seg.text.tagsets import PENN_TAGS
-from l1seg.text.tokens import ChunkSplitter, Pieces, Tokens, tokenize, whole_chunk
+from l1seg.text.tokens import (
+    PIPELINE,
+    Pieces,
+    Tokens,
+    chunks_of,
+    split_chunk,
+    tokenize,
+    whole_chunk,
+)
+from l1seg.text.window_tagger import WindowTagger
 
-PIPELINE = Path(__file__).parents[1] / "data/tagger"
 _WORD_TAG = re.compile(r"\S+_(?:[A-Z][A-Z0-9$]*|-[A-Z]+-|[^\w\s]+)")
-_DOC_TOKENS = 2000  # another pipeline gets a long text in pieces of about this size
 
 
 def tag_documents(documents: Sequence[Document], settings: TagSettings) -> pa.Table:
@@ -42,57 +43,53 @@ def tag_documents(documents: Sequence[Document], settings: TagSettings) -> pa.Ta
 
 
 @cache
-def _shipped() -> tuple[ChunkSplitter, WindowTagger]:
-    nlp = spacy.load(PIPELINE)
-    tagger = nlp.get_pipe("l1seg_tagger")
-    assert isinstance(tagger, WindowTagger)
-    return ChunkSplitter(nlp), tagger
+def _network() -> WindowTagger:
+    return WindowTagger.load(PIPELINE / "l1seg_tagger")
 
 
 def _tag_alike(documents: list[Document], settings: TagSettings, pretagged: bool) -> pa.Table:
-    if _shipped()[0].is_bloated:
-        _shipped.cache_clear()
-    splitter, network = _shipped()
+    """Rows for documents that are all `word_TAG` text, or none."""
     texts = [document.text for document in documents]
-    split = whole_chunk if settings.tokens == "raw" else splitter.split
+    split = whole_chunk if settings.tokens == "raw" else split_chunk
     tokens = tokenize(texts, _word_of_pair if pretagged else split)
-    tags, start_odds = network.predict(tokens.words, tokens.ids, tokens.bounds)
-    labels = network.labels
+    tags, start_odds = _network().predict(tokens.words, tokens.ids, tokens.bounds)
+    labels, tagsets = _network().labels, ["penn"] * len(documents)
 
-    text_of = row_of(tokens.bounds)
-    by_line = np.array([d.sentence_per_line for d in documents])[text_of]
-    by_line |= settings.sentences == "lines"
-    sentences, paragraphs = (
-        np.where(by_line, line_starts(tokens), found)
+    by_line = [settings.sentences == "lines" or each.sentence_per_line for each in documents]
+    starts_sentence, starts_paragraph = (
+        np.where(tokens.spread(np.array(by_line)), line_starts(tokens), found)
         for found in sentence_starts(tokens, start_odds)
     )
-    tagsets = ["penn"] * len(documents)
     if pretagged:
-        given = [[_split_pair(chunk)[1] for chunk in text.split()] for text in texts]
-        tagsets = ["penn" if PENN_TAGS.issuperset(tags) else "other" for tags in given]
-        labels, tags = encode(tag for text_tags in given for tag in text_tags)
+        given = [[_split_pair(chunk)[1] for chunk in chunks_of(text)] for text in texts]
+        tagsets = ["penn" if PENN_TAGS.issuperset(own) else "other" for own in given]
+        labels, tags = encode(tag for own in given for tag in own)
     elif settings.spacy_model:
-        labels, tags = _tags_from(_other_pipeline(settings.spacy_model), tokens, sentences)
+        from l1seg.text.spacy_tags import spacy_tags  # nothing else needs spaCy, which loads slowly
 
-    def lists(values: Array | pa.Array, bounds: Array = tokens.bounds) -> pa.Array:
-        values = values.astype(np.int32) if isinstance(values, np.ndarray) else values
-        return pa.ListArray.from_arrays(bounds.astype(np.int32), values)
+        labels, tags = spacy_tags(settings.spacy_model, tokens, starts_sentence)
 
-    def positions(mask: Array) -> pa.Array:
-        at = np.flatnonzero(mask)
-        return lists(at - tokens.bounds[text_of[at]], np.searchsorted(at, tokens.bounds))
-
-    columns = [[getattr(d, name) for d in documents] for name in DOCUMENT_SCHEMA.names]
-    columns += [
-        tagsets,
-        lists(pa.array(tokens.types, pa.string()).take(tokens.ids)),
-        lists(pa.array(labels, pa.string()).take(tags)),
-        lists(tokens.starts),
-        lists(tokens.ends),
-        positions(sentences),
-        positions(paragraphs),
-    ]
+    columns = {name: [getattr(d, name) for d in documents] for name in DOCUMENT_SCHEMA.names} | {
+        "tagset": tagsets,
+        "tokens": _lists(pa.array(tokens.types, pa.string()).take(tokens.ids), tokens.bounds),
+        "tags": _lists(pa.array(labels, pa.string()).take(tags), tokens.bounds),
+        "token_starts": _lists(tokens.starts.astype(np.int32), tokens.bounds),
+        "token_ends": _lists(tokens.ends.astype(np.int32), tokens.bounds),
+        "sentence_starts": _positions(starts_sentence, tokens),
+        "paragraph_starts": _positions(starts_paragraph, tokens),
+    }
     return pa.table(columns, schema=SCHEMA)
+
+
+def _lists(values: Array | pa.Array, bounds: Array) -> pa.Array:
+    return pa.ListArray.from_arrays(bounds.astype(np.int32), values)
+
+
+def _positions(is_chosen: Array, tokens: Tokens) -> pa.Array:
+    """For each text, the indices of its chosen tokens, counted from its own first token."""
+    chosen = np.flatnonzero(is_chosen)
+    bounds = np.searchsorted(chosen, tokens.bounds)
+    return _lists((chosen - tokens.bounds[row_of(bounds)]).astype(np.int32), bounds)
 
 
 def _is_pretagged(text: str) -> bool:
@@ -107,26 +104,3 @@ def _split_pair(chunk: str) -> tuple[str, str]:
 
 def _word_of_pair(chunk: str) -> Pieces:
     return ((_split_pair(chunk)[0], 0, len(chunk)),)
-
-
-@lru_cache(1)
-def _other_pipeline(name: str) -> Language:
-    try:
-        return spacy.load(name, exclude=["parser", "ner", "lemmatizer", "senter"])
-    except OSError:
-        raise InputError(
-            f"There is no spaCy pipeline {name!r}; install it, or leave out --spacy-model."
-        ) from None
-
-
-def _tags_from(nlp: Language, tokens: Tokens, sentences: Array) -> tuple[list[str], Array]:
-    starts = np.flatnonzero(sentences)
-    cuts = np.union1d(tokens.bounds, starts[np.diff(starts // _DOC_TOKENS, prepend=0) > 0])
-    words = [word or token for word, token in zip(tokens.words, tokens.types, strict=True)]
-    with nlp.memory_zone():
-        pieces = np.split(tokens.ids, cuts[1:-1])
-        docs = (Doc(nlp.vocab, [words[i] for i in ids]) for ids in pieces)
-        labels, tags = encode(token.tag_ for doc in nlp.pipe(docs, batch_size=16) for token in doc)
-    if labels == [""]:
-        raise InputError("That spaCy pipeline has no tagger; choose another --spacy-model.")
-    return labels, tags

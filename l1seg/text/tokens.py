@@ -1,22 +1,25 @@
 """Texts to tokens with offsets.
 
-Learners reuse few words, so spaCy's tokenizer runs once for each distinct white-space-delimited
+Learners reuse few words, so the tokenizer runs once for each distinct white-space-delimited
 chunk, and NumPy spreads the answers over the batch.
 """
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import chain, pairwise
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate, chain, pairwise
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from spacy.language import Language
-from spacy.tokenizer import Tokenizer
 
 from l1seg.arrays import Array, bounds_of, encode, runs, take_rows
+from l1seg.text.affixes import AffixTokenizer
 from l1seg.text.typography import SUPERSCRIPT_NUMBER, fold, fold_with_offsets, normalize
+
+PIPELINE = Path(__file__).parents[1] / "data/tagger"
+"""The shipped tokenizer rules and tagger, saved as a spaCy pipeline."""
 
 Pieces = tuple[tuple[str, int, int], ...]
 """A chunk's tokens, each with its start and end in the chunk."""
@@ -39,7 +42,7 @@ _GLUED = re.compile(
       | (?<=[^-]) (?=--) | (?<=--) (?=[^-]) | (?<=[^\W\d_]) (?=-$)""",
     re.X,
 )
-_LONGEST_CHUNK = 200  # spaCy's affix loop is quadratic in a chunk's length
+_LONGEST_CHUNK = 200  # peeling affixes is quadratic in a chunk's length
 _REMEMBERED_CHUNKS = 100_000
 
 
@@ -85,63 +88,55 @@ def whole_chunk(chunk: str) -> Pieces:
     return ((chunk, 0, len(chunk)),)
 
 
-class ChunkSplitter:
-    """Splits a chunk by a spaCy pipeline's rules, in bounded memory."""
+@lru_cache(_REMEMBERED_CHUNKS)
+def split_chunk(chunk: str) -> Pieces:
+    """Split a chunk by spaCy's English rules, as if its typography were plain."""
+    if chunk.isascii():
+        if chunk.isalpha() and chunk not in _tokenizer().special_cases:
+            return whole_chunk(chunk)
+        return tuple((chunk[a:b], a, b) for a, b in pairwise(_cuts(fold(chunk))))
+    cuts, start = set[int](), 0
+    # Folding would turn a note's mark into digits that belong to the word or number before.
+    for mark in (*SUPERSCRIPT_NUMBER.finditer(chunk), None):
+        folded, offsets = fold_with_offsets(chunk[start : mark.start() if mark else None])
+        if folded:
+            cuts.update(start + offsets[cut] for cut in _cuts(folded))
+        if mark:
+            cuts.update(mark.span())
+            start = mark.end()
+    return tuple((normalize("NFC", chunk[a:b]), a, b) for a, b in pairwise(sorted(cuts)))
 
-    def __init__(self, nlp: Language) -> None:
-        assert isinstance(nlp.tokenizer, Tokenizer)
-        self._tokenizer = nlp.tokenizer
-        self._special_cases = set(nlp.tokenizer.rules)
-        self._vocab = nlp.vocab
-        # Nothing reads a token's lexical attributes, and they cost more than the splitting.
-        self._vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
-        self.split = lru_cache(_REMEMBERED_CHUNKS)(self._split)
 
-    def _split(self, chunk: str) -> Pieces:
-        if chunk.isascii():
-            if chunk.isalpha() and chunk not in self._special_cases:
-                return whole_chunk(chunk)
-            return tuple((chunk[a:b], a, b) for a, b in pairwise(self._cuts(fold(chunk))))
-        cuts, start = set[int](), 0
-        # Folding would turn a note's mark into digits that belong to the word or number before.
-        for mark in (*SUPERSCRIPT_NUMBER.finditer(chunk), None):
-            folded, offsets = fold_with_offsets(chunk[start : mark.start() if mark else None])
-            if folded:
-                cuts.update(start + offsets[cut] for cut in self._cuts(folded))
-            if mark:
-                cuts.update(mark.span())
-                start = mark.end()
-        return tuple((normalize("NFC", chunk[a:b]), a, b) for a, b in pairwise(sorted(cuts)))
+@cache
+def _tokenizer() -> AffixTokenizer:
+    return AffixTokenizer(PIPELINE / "tokenizer")
 
-    def _cuts(self, chunk: str) -> list[int]:
-        cuts = [0]
-        for start in range(0, len(chunk), _LONGEST_CHUNK):
-            window = chunk[start : start + _LONGEST_CHUNK]
-            for part in [window] if _ADDRESS.search(window) else _GLUED.split(window):
-                for token in self._tokenizer(part):
-                    cuts.append(cuts[-1] + len(token))
-        return cuts
 
-    @property
-    def is_bloated(self) -> bool:
-        """spaCy keeps every string it meets, so a long-lived worker must start afresh."""
-        return len(self._vocab.strings) > _REMEMBERED_CHUNKS
+def _cuts(folded: str) -> list[int]:
+    """The offsets of a folded chunk's token edges, from 0 to its length."""
+    tokens = []
+    for start in range(0, len(folded), _LONGEST_CHUNK):
+        window = folded[start : start + _LONGEST_CHUNK]
+        for part in [window] if _ADDRESS.search(window) else _GLUED.split(window):
+            tokens += _tokenizer()(part)
+    return list(accumulate(map(len, tokens), initial=0))
 
 
 def tokenize(texts: Sequence[str], split: Callable[[str], Pieces]) -> Tokens:
     """Split `texts` on white space, then each chunk with `split`."""
-    joined = "\n".join(texts)
-    for blank in _BLANK_LETTERS:
-        joined = joined.replace(blank, " ")
+    joined = _with_real_spaces("\n".join(texts))
     codes = np.frombuffer(joined.encode("utf-32-le"), np.uint32)
     chunk_starts = runs(~_IS_SPACE.take(codes, mode="clip"))[:, 0]
     chunks = pa.array(joined.split(), pa.string()).dictionary_encode()
+
+    # Split each distinct chunk once.
     pieces = [split(chunk) for chunk in chunks.dictionary.to_pylist()]
     flat = list(chain.from_iterable(pieces))
     types, piece_types = encode(piece[0] for piece in flat)
     piece_starts = np.array([piece[1] for piece in flat], np.int64)
     piece_ends = np.array([piece[2] for piece in flat], np.int64)
 
+    # Repeat those pieces wherever the chunk occurs, and shift their offsets to there.
     piece_bounds = bounds_of([len(chunk) for chunk in pieces])
     piece, chunk_bounds = take_rows(piece_bounds, chunks.indices.to_numpy())
     origin = np.repeat(chunk_starts, np.diff(chunk_bounds))
@@ -151,6 +146,17 @@ def tokenize(texts: Sequence[str], split: Callable[[str], Pieces]) -> Tokens:
     origin -= np.repeat(text_starts[:-1], np.diff(bounds))
     starts, ends = origin + piece_starts[piece], origin + piece_ends[piece]
     return Tokens(types, piece_types[piece], starts, ends, lines, bounds)
+
+
+def chunks_of(text: str) -> list[str]:
+    """The chunks that `tokenize` finds in a text."""
+    return _with_real_spaces(text).split()
+
+
+def _with_real_spaces(text: str) -> str:
+    for blank in _BLANK_LETTERS:
+        text = text.replace(blank, " ")
+    return text
 
 
 def _line_breaks(codes: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 from typing import Literal
 
 SUPERSCRIPT_NUMBER = re.compile(r"[⁰¹²³⁴-⁹]+(?:[,⁻][⁰¹²³⁴-⁹]+)*")
@@ -60,7 +61,7 @@ def fold(text: str) -> str:
 def fold_with_offsets(text: str) -> tuple[str, list[int]]:
     """Fold `text`, and give where each folded character, and the end, stands in it."""
     starts = [i for i, char in enumerate(text) if i == 0 or not unicodedata.combining(char)]
-    pieces = [fold(text[a:b]) for a, b in zip(starts, [*starts[1:], len(text)], strict=True)]
+    pieces = [fold(text[a:b]) for a, b in pairwise([*starts, len(text)])]
     offsets = [start for start, piece in zip(starts, pieces, strict=True) for _ in piece]
     return "".join(pieces), [*offsets, len(text)]
 
