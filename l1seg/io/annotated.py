@@ -152,8 +152,10 @@ def joined_tokens(rows: Iterable[Row], columns: TokenColumns) -> Iterator[Row]:
         if columns.sentence and row.get(columns.sentence) not in (None, "", sentence):
             sentence = row[columns.sentence]
             text.end_sentence()
-        token = row.get(columns.token)
-        text.add("" if token is None else str(token).strip())
+        token = "" if row.get(columns.token) is None else str(row[columns.token]).strip()
+        if "\n" in token:  # a quotation mark as a token has swallowed the rows that follow it
+            raise Unreadable(f'row {number} has a stray quotation mark; write that token as """"')
+        text.add(token)
         text.end_word()
     if record:
         yield first_number, record | {"text": text}

@@ -15,7 +15,7 @@ from l1seg.io.document import Document
 from l1seg.io.files import File
 from l1seg.io.formats import suffix_of
 from l1seg.io.records import Columns
-from l1seg.io.tables import SHEETS, is_table, lines_of, read_rows
+from l1seg.io.tables import SHEETS, Lines, is_table, read_rows
 
 log = logging.getLogger(__name__)
 
@@ -130,7 +130,7 @@ class Layout:
 def _label_rows(table: File, columns: Columns) -> Iterator[dict[str, Any]]:
     """The rows of a table that has ids and descriptions but no texts."""
     if split := _TOEFL_SPLIT.fullmatch(posixpath.basename(table.id)):  # these have no header
-        for cells in filter(None, csv.reader(lines_of(table))):
+        for cells in filter(None, csv.reader(Lines(table))):
             has_l1 = len(cells) > 3  # the test set's index lacks it
             names = ("id", "prompt", "l1", "proficiency") if has_l1 else _TOEFL_TEST_COLUMNS
             yield dict(zip(names, map(str.strip, cells), strict=False), split=split[1])

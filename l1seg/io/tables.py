@@ -62,9 +62,9 @@ def read_rows(file: File, header_score: HeaderScore) -> Iterator[Row]:
     elif suffix in _TEI:
         yield from tei_rows(file)
     elif suffix in _CONLLU:
-        yield from conllu_rows(lines_of(file))
+        yield from conllu_rows(Lines(file))
     else:
-        yield from json_line_rows(lines_of(file))
+        yield from json_line_rows(Lines(file))
 
 
 def _is_an_array(file: File) -> bool:
@@ -88,16 +88,20 @@ def parquet_rows(file: File, groups: list[int] | None = None, first: int = 1) ->
         yield from enumerate((partition | row for row in rows), first)
 
 
-def lines_of(file: File) -> Iterator[str]:
-    """A text file's lines with their ends, streamed in the encoding that its start has."""
-    with file.open() as stream:
-        sample = stream.read(_SAMPLE_BYTES)
-    whole_lines = sample if len(sample) < _SAMPLE_BYTES else sample.rpartition(b"\n")[0]
-    encoding = encoding_of(whole_lines, file.encoding)
-    with io.TextIOWrapper(file.open(), encoding, "replace", newline="") as text:
-        while line := text.readline(limits.FILE_BYTES + 1):
-            limits.check_size(len(line), limits.FILE_BYTES, "a line")
-            yield line.removeprefix("\ufeff")
+class Lines:
+    """A text file's lines with their ends, streamed anew each time that they are gone through."""
+
+    def __init__(self, file: File) -> None:
+        with file.open() as stream:
+            sample = stream.read(_SAMPLE_BYTES)
+        whole_lines = sample if len(sample) < _SAMPLE_BYTES else sample.rpartition(b"\n")[0]
+        self._file, self._encoding = file, encoding_of(whole_lines, file.encoding)
+
+    def __iter__(self) -> Iterator[str]:
+        with io.TextIOWrapper(self._file.open(), self._encoding, "replace", newline="") as text:
+            while line := text.readline(limits.FILE_BYTES + 1):
+                limits.check_size(len(line), limits.FILE_BYTES, "a line")
+                yield line.removeprefix("\ufeff")
 
 
 def _json_row(number: int, value: Any) -> Row:
@@ -133,7 +137,8 @@ def _json_rows(text: str) -> Iterator[Row]:
 
 def _delimited_rows(file: File, header_score: HeaderScore) -> Iterator[Row]:
     csv.field_size_limit(limits.FILE_BYTES)
-    head = list(islice(lines_of(file), _HEADER_WITHIN))
+    lines = Lines(file)
+    head = list(islice(lines, _HEADER_WITHIN))
 
     def fit(delimiter: str) -> tuple[int, int]:
         rows = [row for row in csv.reader(head, delimiter=delimiter) if any(row)]
@@ -143,9 +148,9 @@ def _delimited_rows(file: File, header_score: HeaderScore) -> Iterator[Row]:
     is_literal = False
     if delimiter == "\t" and head:
         header = max(head, key=lambda line: header_score(line.split("\t")))
-        is_literal = _quotes_are_text(islice(lines_of(file), head.index(header), None), header)
+        is_literal = _quotes_are_text(islice(lines, head.index(header), None), header)
     reader = csv.reader(
-        lines_of(file), delimiter=delimiter, strict=True, quotechar=None if is_literal else '"'
+        lines, delimiter=delimiter, strict=True, quotechar=None if is_literal else '"'
     )
     try:
         yield from _sheet_rows(reader, header_score)
