@@ -4,7 +4,6 @@ Each document becomes a record, whose `text` is an `Annotated`: ordinary prose w
 each line. The corpus's own tags are left behind, so that a model sees the work of one tagger.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -17,7 +16,6 @@ Row = tuple[int, dict[str, Any] | Unreadable]
 
 _SPACE, _LINE, _PARAGRAPH = " ", "\n", "\n\n"
 _CONLLU_COLUMNS = 10
-_CONLLU_COMMENT = re.compile(r"#\s*(?P<new>newdoc|newpar)?\s*(?:meta::)?(?P<rest>.*)")
 
 
 class Annotated:
@@ -49,7 +47,7 @@ class Annotated:
         self._gap = self._gap or _SPACE
 
     def end_sentence(self) -> None:
-        self._gap = max(self._gap, _LINE, key=lambda gap: gap.count("\n"))
+        self._gap = _PARAGRAPH if self._gap == _PARAGRAPH else _LINE
         self.has_sentences = True
 
     def end_paragraph(self) -> None:
@@ -59,39 +57,48 @@ class Annotated:
 def conllu_rows(lines: Iterable[str]) -> Iterator[Row]:
     """A record for each `# newdoc`, or for the whole file, with its `# key = value` comments."""
     first_line, record, text = 1, dict[str, Any](), Annotated()
-    joined_to = 0  # the last word of a contraction, such as "do" + "n't"
-    contraction_is_spaced = True
-    for number, line in enumerate(lines, 1):
-        line = line.rstrip("\r\n")
-        if not line.strip():
-            text.end_sentence()
-            joined_to = 0
-        elif comment := _CONLLU_COMMENT.match(line):
-            key, _, value = (part.strip() for part in comment["rest"].partition("="))
-            starts_document = comment["new"] == "newdoc" and key in ("", "id")
-            if starts_document and text.text:
-                yield first_line, record | {"text": text}
-                first_line, record, text = number, {}, Annotated()
-            if comment["new"] == "newpar":
-                text.end_paragraph()
-            elif value and (key != "id" or starts_document) and not key.startswith("sent"):
-                record.setdefault(key, value)
-        elif len(cells := line.split("\t")) != _CONLLU_COLUMNS:
-            raise Unreadable(f"line {number} does not have CoNLL-U's ten columns; mend it")
-        elif "-" in cells[0]:
-            joined_to = int(cells[0].partition("-")[2])
-            contraction_is_spaced = "SpaceAfter=No" not in cells[9]
-        elif "." not in cells[0]:  # an empty node, which was never written
-            position = int(cells[0])
-            text.add(cells[1])
-            text.has_sentences = True
-            if position == joined_to:
-                is_spaced = contraction_is_spaced
-            else:
-                is_spaced = position > joined_to and "SpaceAfter=No" not in cells[9]
-            if is_spaced:
-                text.end_word()
+    blocks = groupby(enumerate(lines, 1), key=lambda numbered: bool(numbered[1].strip()))
+    for block in (list(numbered) for is_filled, numbered in blocks if is_filled):
+        comments = _comments(line for _, line in block if line.startswith("#"))
+        if "newdoc" in comments and ("newdoc" in record or text.has_sentences):
+            yield first_line, record | {"text": text}
+            first_line, record, text = block[0][0], {}, Annotated()
+        record = comments | record
+        if "newpar" in comments:
+            text.end_paragraph()
+        _add_sentence([(number, line) for number, line in block if line[0] != "#"], text)
     yield first_line, record | {"text": text}
+
+
+def _comments(lines: Iterable[str]) -> dict[str, str]:
+    """The values above a sentence by key. `newdoc` and `newpar` are keys where they stand."""
+    comments: dict[str, str] = {}
+    for line in lines:
+        key, _, value = (part.strip() for part in line.lstrip("#").partition("="))
+        if key in ("newdoc", "newdoc id"):
+            comments |= {"newdoc": "", "id": value}
+        elif key.startswith("newpar"):
+            comments["newpar"] = ""
+        elif key != "id":  # that would be the sentence's
+            comments[key.removeprefix("newdoc ").removeprefix("meta::")] = value
+    return comments
+
+
+def _add_sentence(lines: list[tuple[int, str]], text: Annotated) -> None:
+    written_up_to = 0  # "don't" stands for the words "do" and "n't" on the lines below it
+    for number, line in lines:
+        cells = line.rstrip("\r\n").split("\t")
+        if len(cells) != _CONLLU_COLUMNS:
+            raise Unreadable(f"line {number} does not have CoNLL-U's ten columns; mend it")
+        positions, form, *_, miscellany = cells
+        is_empty_node = "." in positions  # a word that was understood and never written
+        if not is_empty_node and (last := int(positions.split("-")[-1])) > written_up_to:
+            written_up_to = last
+            text.add(form)
+            if "SpaceAfter=No" not in miscellany:
+                text.end_word()
+    if lines:
+        text.end_sentence()
 
 
 class TokenColumns(NamedTuple):
@@ -147,8 +154,8 @@ def joined_tokens(rows: Iterable[Row], columns: TokenColumns) -> Iterator[Row]:
         if not record or document not in (None, "", record["id"]):
             if record:
                 yield first_number, record | {"text": text}
-            first_number, record, text = number, row | {"id": document}, Annotated()
-            sentence = None
+            first_number, text, sentence = number, Annotated(), None
+            record = {"id": None} | row | {"id": document}  # first, to come before a token's `ID`
         if columns.sentence and row.get(columns.sentence) not in (None, "", sentence):
             sentence = row[columns.sentence]
             text.end_sentence()

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from l1seg.errors import InputError
+from l1seg.io.cells import valid_unicode
 from l1seg.io.document import Document, Unreadable
-from l1seg.io.records import Columns, valid_unicode
+from l1seg.io.records import Columns
 
 _FRAME_ROWS = 1000  # converted at a time
 _TYPICAL_ROW_BYTES = 1500

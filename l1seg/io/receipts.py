@@ -4,6 +4,7 @@ A receipt is in the site's language, so it is read by its shape: some `Label: va
 three headed sections, for the answer, the comments and the files.
 """
 
+import hashlib
 import re
 from collections.abc import Container, Iterable
 from dataclasses import replace
@@ -45,7 +46,9 @@ def typed_answer(
     document: Document, receipt: File, with_files: Container[str | None]
 ) -> Document | None:
     """`document` with the typed answer as its text, or None if the attempt is its files alone."""
-    text = read_plain(receipt.read(), receipt.encoding).replace("\r\n", "\n")
+    data = receipt.read()
+    document = replace(document, sha256=hashlib.sha256(data).hexdigest())
+    text = read_plain(data, receipt.encoding).replace("\r\n", "\n")
     headings = list(_HEADING.finditer(text))
     answer = ""
     if headings:
@@ -54,7 +57,7 @@ def typed_answer(
         answer = text[headings[0].end() : following[0].start() if following else None].strip()
     if _TAG.search(answer):
         page = with_text(replace(document, id="answer.html"), f"\ufeff{answer}".encode())
-        return replace(page, id=document.id)
+        return replace(page, id=document.id, sha256=document.sha256)
     is_in_english = "Submission Field:" in text
     if is_in_english:
         is_placeholder = answer.startswith("There is no student")

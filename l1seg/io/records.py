@@ -8,6 +8,14 @@ from typing import Any
 
 from l1seg.errors import InputError
 from l1seg.io.annotated import Annotated, Row, TokenColumns, joined_tokens, token_columns
+from l1seg.io.cells import (
+    as_boundaries,
+    as_segments,
+    as_string,
+    as_text,
+    unless_missing,
+    valid_unicode,
+)
 from l1seg.io.document import DESCRIPTIONS, Document, Unreadable
 from l1seg.io.files import File, cause_of
 from l1seg.io.formats import suffix_of
@@ -36,25 +44,6 @@ class MissingColumn(Unreadable):
 
 def _plain(name: Any) -> str:
     return re.sub(r"[\s_-]+", "_", str(name).strip().strip("\"'\ufeff").casefold())
-
-
-def _cell(value: Any) -> str | None:
-    """A cell as text. Spreadsheets and data frames turn 3 into 3.0, and blank into NaN."""
-    if value is None or value != value:
-        return None
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    return valid_unicode(text).strip() or None
-
-
-def _known(value: Any) -> str | None:
-    """R and spreadsheets spell a missing value; "NA" is no author and no language."""
-    text = _cell(value)
-    return None if text and text.upper() in ("NA", "N/A", "#N/A", "NAN", "NULL", "-") else text
-
-
-def valid_unicode(text: str) -> str:
-    """JSON and Python strings may hold lone surrogates, which no file can."""
-    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 class Columns:
@@ -130,11 +119,11 @@ class Columns:
         cells = self._cells(row)
         fields = {"id": f"{name}:{number}", **_described(cells)}
         try:
-            if "anon_id" in row and _cell(row.get("version")) not in (None, "1"):
+            if "anon_id" in row and as_string(row.get("version")) not in (None, "1"):
                 raise Unreadable("a redraft; PELIC's first version is kept", "skipped")
-            text = _text(cells.get("text"))
-            segments = _segments(cells.get("segments"))
-            boundaries = _boundaries(cells.get("gold_boundaries"), len(text))
+            text = as_text(cells.get("text"))
+            segments = as_segments(cells.get("segments"))
+            boundaries = as_boundaries(cells.get("gold_boundaries"), len(text))
         except Unreadable as cause:
             return Document(**fields).unread(cause)
         return Document(text=text, segments=segments, gold_boundaries=boundaries, **fields)
@@ -171,42 +160,9 @@ class Columns:
 
 
 def _described(cells: Mapping[str, Any]) -> dict[str, Any]:
-    known = {field: _known(cells[field]) for field in DESCRIPTIONS if field in cells}
-    known["id"] = _cell(cells.get("id"))
+    known = {field: unless_missing(cells[field]) for field in DESCRIPTIONS if field in cells}
+    known["id"] = as_string(cells.get("id"))
     return {field: value for field, value in known.items() if value is not None}
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, list | dict | bytes):
-        raise Unreadable(f"the text is a {type(value).__name__}; make it one string")
-    return valid_unicode(value) if isinstance(value, str) else _cell(value) or ""
-
-
-def _segments(value: Any) -> int | None:
-    if (typed := _known(value)) is None:
-        return None
-    if not (match := re.fullmatch(r"0*([1-9]\d{0,8})([.,]0*)?", typed)):
-        raise Unreadable(f"segments is {typed[:20]!r}; make it a whole number from 1")
-    return int(match[1])
-
-
-def _boundaries(value: Any, text_length: int) -> list[int] | None:
-    """Offsets in the text, from a list or as typed in a cell: `[120, 340]` or `120; 340`.
-
-    An empty list says that the text is one segment, and a blank cell that nothing is known.
-    """
-    is_list = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
-    if (typed := f"[{' '.join(map(str, value))}]" if is_list else _known(value)) is None:
-        return None
-    items = re.split(r"[\s,;|]+", typed.strip("[](){} "))
-    matches = [re.fullmatch(r"(\d{1,9})(\.0{1,2})?", item) for item in items if item]
-    offsets = {int(match[1]) for match in matches if match}
-    if not all(matches) or max(offsets, default=0) > text_length:
-        raise Unreadable(
-            f"gold_boundaries is {typed[:30]!r}; make it a list of the characters at which "
-            f"segments start, such as [120, 340], each within the text's {text_length}"
-        )
-    return sorted(offsets - {0, text_length})
 
 
 def table_documents(file: File, columns: Columns, strict: bool = False) -> Iterator[Document]:

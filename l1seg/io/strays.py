@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from l1seg.io.files import File
 from l1seg.io.records import Columns, table_documents
-from l1seg.io.tables import is_table
+from l1seg.io.tables import holds_records
 
 _LARGEST_STRAY_BYTES = 64 << 20  # a larger table is an export, and not worth reading twice
 
@@ -53,11 +53,11 @@ def with_stray_tables_refused(
 
     The paths in `named` were given as inputs by the user, and are taken at their word.
     """
-    tables = [file for file in files if is_table(file.id) and file.path not in named]
+    tables = [file for file in files if file.path not in named and holds_records(file)]
     if not tables:
         return files
     ids, problems = {file.id for file in files}, {}
-    is_among_essays = any(not is_table(file.id) for file in files)
+    is_among_essays = sum(file.path not in named for file in files) > len(tables)
     for table in tables:
         if table.path in students_own:
             problems[table] = "it is a table, not an essay; to scan its rows, give it as an input"
