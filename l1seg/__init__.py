@@ -7,7 +7,8 @@ Each command is a function here, with the same name and options:
     experiment, evaluate, markers   measure how well that works, and what marks each L1
     tag, run, demo                  store a tagged corpus, run a job file, and see an example
 
-Bad input raises `InputError`, and a run that cannot finish raises `RunError`.
+To add your own evidence, segmenter or scan detector, subclass `Evidence`, `Segmenter` or
+`Detector`. Bad input raises `InputError`, and a run that cannot finish raises `RunError`.
 """
 
 from importlib import import_module
@@ -28,10 +29,22 @@ if TYPE_CHECKING:
     from l1seg.api.segment import segment as segment
     from l1seg.api.tag import tag as tag
     from l1seg.api.train import train as train
+    from l1seg.evidence.base import Evidence as Evidence
     from l1seg.jobs import run as run
+    from l1seg.patchwriting.detectors import Detector as Detector
+    from l1seg.patchwriting.results import Finding as Finding
+    from l1seg.segmenters.base import Segmentation as Segmentation
+    from l1seg.segmenters.base import Segmenter as Segmenter
 
 _COMMANDS = "demo evaluate experiment identify markers review scan segment tag train".split()
-_MODULES = {name: f"api.{name}" for name in _COMMANDS} | {"run": "jobs"}
+_MODULES = {name: f"api.{name}" for name in _COMMANDS} | {
+    "run": "jobs",
+    "Evidence": "evidence.base",
+    "Segmenter": "segmenters.base",
+    "Segmentation": "segmenters.base",
+    "Detector": "patchwriting.detectors",
+    "Finding": "patchwriting.results",
+}
 __all__ = ["InputError", "RunError", *_MODULES]
 
 

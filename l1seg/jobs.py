@@ -10,11 +10,11 @@ from l1seg.errors import InputError
 from l1seg.io.formats.encodings import decode
 
 _COMMANDS = "tag train identify segment scan experiment evaluate markers demo".split()
-_PATHS = ("inputs", "folder", "out", "model", "html", "sources", "archive", "template")
+_PATHS = ("inputs", "folder", "out", "model", "html", "sources", "archive", "template", "general")
 
 
 def read_job(job: str | os.PathLike[str], **overrides: Any) -> tuple[str, dict[str, Any]]:
-    """The command and its options. The file's paths are relative to the file."""
+    """Return a job's command and options. The file's paths are relative to the file."""
     path = Path(job)
     try:
         content = tomllib.loads(decode(path.read_bytes()))
@@ -45,6 +45,18 @@ def _resolved(value: Any, folder: Path) -> Any:
 
 
 def run(job: str | os.PathLike[str], **overrides: Any) -> Any:
-    """Run a job file, with `overrides` in place of its options, and return the command's result."""
+    """Run a job file, and return the result of the command that it names.
+
+    Parameters
+    ----------
+    job
+        A TOML file with a `command` and that command's options.
+    overrides
+        Options of that command, in place of the file's.
+
+    Examples
+    --------
+    >>> l1seg.run("jobs/paper.toml", inputs="my-corpus", workers=8)
+    """
     command, options = read_job(job, **overrides)
     return getattr(l1seg, command)(**options)

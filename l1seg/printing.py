@@ -96,7 +96,7 @@ def _lines(command: str, options: dict[str, Any], result: Any) -> Iterator[str]:
     elif command == "scan":
         # A schedule mails whatever is printed, so only a person is told that nothing is new.
         calm = [f"Nothing new. Report: {result.report}"] if sys.stdout.isatty() else []
-        yield from getattr(result, "digest", None) or calm
+        yield from result.digest or calm
     else:
         yield from result.to_text().splitlines() if command == "evaluate" else ()
         if report := options.get("html") if command in STREAMED else result.report:

@@ -10,7 +10,6 @@ import typer.main
 
 import l1seg
 from l1seg import cli as command_line
-from l1seg.api.common import Common
 from tests.helpers import EXAMPLE, ROOT, cli, json_lines, write_files
 
 TEXT = "I like the trains in my country. They are cheap for us."
@@ -79,24 +78,23 @@ def test_results_can_be_taken_as_they_come(tmp_path):
     assert "cheap for us" in (tmp_path / "page.html").read_text()
 
 
-def test_the_scan_job(tmp_path):
-    printed = cli("run", ROOT / "jobs/scan.toml", "--out", tmp_path).stdout
-    assert printed.endswith(f"Report: {tmp_path}/index.html\n")
-    assert "student-1.txt\tto look at: source" in printed
+def test_a_scheduled_scan_prints_only_what_is_new(tmp_path):
+    first, again = (cli("run", ROOT / "jobs/scan.toml", "--out", tmp_path) for _ in range(2))
+    assert f"{tmp_path}/index.html" in first.stdout
+    assert "0 failed" in first.stderr
+    assert again.stdout + again.stderr == ""
 
 
-def test_each_command_has_its_functions_options_and_no_others():
+def test_each_command_has_its_functions_options_and_each_is_documented():
+    only_in_python = {"on_result", "detectors", "segmenter", "parameters"}
     for name, command in typer.main.get_command(command_line.app).commands.items():
+        function = getattr(l1seg, name)
+        options = set(inspect.signature(function).parameters)
+        assert name in dir(l1seg)
+        assert ">>> " in function.__doc__, name
+        assert options <= set(re.findall(r"\w+", function.__doc__)), name
         if name != "run":
-            function = set(inspect.signature(getattr(l1seg, name)).parameters) - {
-                "common",
-                "on_result",
-            }
-            assert {p.name for p in command.params} == {
-                *function,
-                *Common.__annotations__,
-                "as_json",
-            }
+            assert {p.name for p in command.params} - {"as_json"} == options - only_in_python
 
 
 def test_help_loads_nothing_heavy():
