@@ -25,7 +25,7 @@ _UTF16_BY_MARK = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16
 class Decisions:
     """What decisions.json holds. Its lists are replaced, never changed in place."""
 
-    format_version: int = _FORMAT_VERSION
+    format_version: int
     decisions: list[Decision] = field(default_factory=list)  # oldest first
     seen: list[str] = field(default_factory=list)  # the findings and notices that are not new
 
@@ -49,7 +49,7 @@ _DECISIONS = TypeAdapter(Decisions)
 def read_decisions(folder: Folder) -> Decisions:
     """No scan can make this file again, so a damaged one is an error and is never overwritten."""
     if not folder.exists(DECISIONS):
-        return Decisions()
+        return Decisions(_FORMAT_VERSION)
     try:
         stored = _DECISIONS.validate_json(folder.read(DECISIONS).removeprefix(codecs.BOM_UTF8))
     except ValidationError as error:

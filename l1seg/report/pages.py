@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import MutableMapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -33,9 +34,15 @@ def templates_version() -> str:
     return hashlib.sha256(__version__.encode() + b"".join(map(Path.read_bytes, files))).hexdigest()
 
 
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        # Jinja's own ChainMap is walked at every render and import: a third of a page's time.
+        return {**self.globals, **(d or {})}
+
+
 @cache
 def _environment() -> Environment:
-    environment = Environment(
+    environment = _Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,

@@ -1,5 +1,6 @@
 """An essay's findings as numbered cards of evidence, and their marks in the essay's text."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,8 @@ from l1seg.report.teacher.names import Label
 from l1seg.report.teacher.triage import look_of
 from l1seg.report.teacher.wording import Wording, wording_of
 
+_CONTEXT_CHARACTERS = 80
+_PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n")
 # Which highlight shows where several overlap, from the weakest up. A hint never covers a match.
 _RANKS = {
     look: rank
@@ -62,7 +65,10 @@ class Card:
 
     def own_marks(self, tag: str = "") -> Iterator[Mark]:
         finding, number = self.finding, self.number
-        yield Mark(finding.start, finding.end, self.look, _RANKS.get(self.look, 1), number, tag)
+        start = finding.start
+        if finding.quoted and self.essay.text[start - 1 : start].strip():
+            start -= 1  # so that the tag does not part a quotation from its opening mark
+        yield Mark(start, finding.end, self.look, _RANKS.get(self.look, 1), number, tag)
         if not self.is_dismissed:
             yield from self._details(finding.changed, [own for own, _ in finding.links])
 
@@ -77,7 +83,10 @@ class Card:
             return []
         marks = [Mark(finding.source_start, finding.source_end, self.look, 1, self.number)]
         marks += self._details(finding.source_changed, [other for _, other in finding.links])
-        return stretches(excerpt.text, marks, excerpt.start)
+        start, end = finding.source_start - excerpt.start, finding.source_end - excerpt.start
+        before, after = _context(excerpt.text[:start][::-1])[::-1], _context(excerpt.text[end:])
+        shown = before + excerpt.text[start:end] + after
+        return stretches(shown, marks, finding.source_start - len(before))
 
     def swapped_words(self) -> list[tuple[str, str]]:
         """The essay's words that stand for other words of the source, each with its partner."""
@@ -96,6 +105,14 @@ class Card:
             yield Mark(start, end, "linked", card=self.number, label=f"{self.number}-{place}")
         if not self.finding.reworded:  # where nearly every word differs, bold says nothing
             yield from (Mark(start, end, "changed", card=self.number) for start, end in changed)
+
+
+def _context(text: str) -> str:
+    """The first few whole words of `text` that are in its first paragraph."""
+    paragraph = _PARAGRAPH_BREAK.split(text, maxsplit=1)[0].rstrip()
+    if len(paragraph) <= _CONTEXT_CHARACTERS:
+        return paragraph
+    return paragraph[:_CONTEXT_CHARACTERS].rpartition(" ")[0] + " …"
 
 
 def teacher_cards(essay: Essay, result: Scanned) -> list[Card]:

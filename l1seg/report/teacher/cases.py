@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from typing import Literal
@@ -13,7 +13,15 @@ from l1seg.patchwriting.decision_files import Decisions
 from l1seg.patchwriting.decisions import Decision, Passage, by_subject, essay_subject, verdict
 from l1seg.patchwriting.results import NOTICES_TO_REVIEW, Essay, Group, Notice, Scanned
 from l1seg.report.teacher.names import Label
-from l1seg.report.teacher.stored import Contents, Part, Replacement, Row, checksum, read_rows
+from l1seg.report.teacher.stored import (
+    Contents,
+    Part,
+    Replacement,
+    Row,
+    checksum,
+    contents_file,
+    read_rows,
+)
 from l1seg.report.teacher.triage import need_for_a_talk
 
 Standing = Literal["open", "confirmed", "unread", "discussed", "dismissed", "clear"]
@@ -76,6 +84,8 @@ class Case:
     def news(self) -> list[str]:
         """An id for each thing here that stays new until the teacher has seen it."""
         result = self.result
+        if result.status == "clear" and not self.replaced:
+            return []
         events = [result.reason] if result.reason else []
         events += [notice.message for notice in self.gaps]
         events += map(repr, self.replaced)
@@ -88,8 +98,14 @@ class Report:
 
     def __init__(self, contents: Contents, essays: Essays, decisions: Decisions) -> None:
         self.contents, self.essays, self.seen = contents, essays, set(decisions.seen)
+        self._decisions = decisions
         self.groups = {group.id: group for group in contents.summary.groups}
         self.cases = {case.result.id: case for case in self._decide(decisions.decisions)}
+
+    def fingerprint(self) -> str:
+        """Changes whenever anything that the report shows does, other than the scan's time."""
+        shown = contents_file(replace(self.contents, scanned="", told=[]))
+        return checksum(shown + repr(self._decisions).encode())
 
     def unseen(self, case: Case) -> list[str]:
         return [each for each in case.news if each not in self.seen]

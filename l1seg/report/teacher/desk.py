@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterable
 from dataclasses import replace
 
-from l1seg.errors import InputError
+from l1seg.errors import InputError, RunError
 from l1seg.io.folder import Folder
 from l1seg.io.lock import locked
 from l1seg.patchwriting.decision_files import editing, remove_from_list
@@ -84,7 +84,7 @@ class Desk:
                     with locked(self.folder):
                         self._wanted.clear()
                         draw(self.folder, self.report())
-        except (OSError, InputError) as error:
+        except (OSError, InputError, RunError) as error:
             log.warning("Decisions are saved, but the static pages are not up to date: %s", error)
 
     def _decision(self, action: Action, subject: str, essay_id: str | None) -> Decision:

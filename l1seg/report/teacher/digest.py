@@ -22,9 +22,11 @@ def digest(report: Report, told: Collection[str], arrived: int, url: str) -> lis
 
     `arrived` counts the submissions that are new or changed, and `url` is the overview's.
     """
-    fresh = [
-        case for case in in_order(report) if any(each not in told for each in report.unseen(case))
-    ]
+    fresh = in_order(
+        case
+        for case in report.cases.values()
+        if any(each not in told for each in report.unseen(case))
+    )
     problems = [each for each in _problems(report) if checksum(each)[:12] not in told]
     if not (fresh or problems or arrived):
         return []

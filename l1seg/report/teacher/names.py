@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from pathlib import PurePosixPath
+from posixpath import basename, splitext
 from typing import NamedTuple
 
 from l1seg.io.courses import uploaded_name
@@ -43,6 +43,6 @@ class Label(NamedTuple):
 
     def _readable(self) -> str:
         """In lower case, since some file systems tell no cases apart."""
-        title = f"{self.author or ''} {PurePosixPath(self.file or self.id).stem}"
+        title = f"{self.author or ''} {splitext(self.file or basename(self.id))[0]}"
         words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title.lower()))
         return f"{'-'.join(words)[:_LONGEST_NAME]}-{checksum(self.id)[:8]}".lstrip("-")

@@ -1,6 +1,9 @@
 """The class overview: who needs a talk first, what is shared, and what was not checked."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
+from html import escape
 from typing import NamedTuple
 
 from l1seg.patchwriting.decisions import Decision
@@ -62,19 +65,19 @@ class Shared(NamedTuple):
         return self.group.set_aside or bool(self.decisions)
 
 
-def in_order(report: Report) -> list[Case]:
+def in_order(cases: Iterable[Case]) -> list[Case]:
     """The essays that are still open come first, and among them those that most need a talk."""
 
     def place(case: Case) -> tuple[int, float, str]:
         need = need_for_a_talk(case.result) if case.result.findings else 0
         return _PLACE_OF_STANDING[case.standing], -need, case.label.name.casefold()
 
-    return sorted(report.cases.values(), key=place)
+    return sorted(cases, key=place)
 
 
 def overview(report: Report, is_live: bool = False) -> str:
     """The page that a teacher opens first. A live one, which `review` serves, has the buttons."""
-    cases = in_order(report)
+    cases = in_order(report.cases.values())
     shared = [_shared(report, group) for group in report.groups.values()]
     flagged = [each for each in shared if not each.is_set_aside]
     lines = [Line(case.label, case, bands_of(case.result), report.unseen(case)) for case in cases]
@@ -98,6 +101,11 @@ def overview(report: Report, is_live: bool = False) -> str:
         longest_list=_LONGEST_LIST,
         is_live=is_live,
     )
+
+
+def with_time(page: bytes, scanned: str) -> bytes:
+    """A written overview with the time of a later scan, which found nothing to change."""
+    return re.sub(rb"(?<=<time>)[^<]*", escape(scanned).encode(), page, count=1)
 
 
 def _shared(report: Report, group: Group) -> Shared:

@@ -8,8 +8,8 @@ from l1seg.patchwriting.accounting import use_of
 from l1seg.patchwriting.results import Finding, Scanned, Use
 
 BANDS = {
-    "copied": "copied",
-    "close": "close",
+    "copied": "copied from a reading",
+    "close": "close to a reading",
     "shared": "shared with classmates",
     "earlier": "handed in before",
     "reworded": "reworded",

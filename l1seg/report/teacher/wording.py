@@ -24,9 +24,8 @@ _WORDINGS = {
     "close": Wording(
         "close",
         "Close to a reading, with changes",
-        "The words that differ are in bold.",
-        "The sentences follow the reading’s; the words that differ are in bold. Quote it, or say "
-        "it in your own way, and cite it.",
+        "",
+        "These sentences follow the reading’s. Quote it, or say it in your own way, and cite it.",
     ),
     "reworded": Wording(
         "reworded",
@@ -48,7 +47,7 @@ _WORDINGS = {
     ),
     "classmate": Wording(
         "shared",
-        "Shared with another student",
+        "Shared wording",
         _WHO_WAS_FIRST,
         "These words are also in another student’s work. That does not show who wrote them first.",
     ),
