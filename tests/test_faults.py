@@ -82,7 +82,7 @@ def test_a_killed_tagging_leaves_the_old_corpus_whole(corpus_file, large, undist
     old = [row["text"] for row in l1seg.tag(corpus_file, tmp_path)]
     kill_midway(("tag", large), tmp_path, "**/part-*")
     assert pd.read_parquet(tmp_path)["text"].tolist() == old
-    assert duckdb.sql(f"select count(*) from '{tmp_path}/*.parquet'").fetchone() == (len(old),)
+    assert duckdb.sql(f"select count(*) from '{tmp_path}/*.parquet'").fetchall() == [(len(old),)]
     l1seg.tag(large, tmp_path)
     assert contents(tmp_path) == undisturbed
 

@@ -12,6 +12,7 @@ from itertools import islice
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
+from weakref import WeakSet
 
 from l1seg.errors import InputError, RunError, WorkerDied
 from l1seg.io.folder import CLAIM, Folder, is_shared
@@ -57,6 +58,7 @@ class Cluster(ExitStack):
             raise InputError("--workers starts a cluster and --scheduler joins one; give only one.")
         self.workers, self._scheduler, self._dashboard = workers, scheduler, dashboard
         self._expected = 0.0, False
+        self._futures: WeakSet[Future] = WeakSet()
         self.storage: set[str] = set()
         """URLs on shared storage. Workers are asked to open them before any work is sent."""
 
@@ -204,7 +206,7 @@ class Cluster(ExitStack):
         def submit(window: list[Any]) -> list["Future"]:
             bag = dask.bag.from_sequence(map(_Sealed, window), partition_size=1)
             mapped = bag.map_partitions(Guarded(apply), *shared, token=_task_name(title))
-            return self._submit(self._client.compute, mapped.to_delayed())
+            return self._submit(self._client.compute, mapped.to_delayed(optimize_graph=False))
 
         def result(item: Any, future: "Future") -> Any:
             with suppress(WorkerDied):
@@ -235,11 +237,14 @@ class Cluster(ExitStack):
 
     def _submit(self, method: Callable[..., Any], results: list["Delayed"]) -> list[Any]:
         from dask import config
+        from distributed import futures_of
 
         # Models and batches of text are meant to travel inside graphs.
         with config.set({"distributed.admin.large-graph-warning-threshold": "16GB"}):
             # Results are taken in order, so earlier graphs must run first or workers would idle.
-            return list(method(results, optimize_graph=False, fifo_timeout="0ms"))
+            submitted = list(method(results, optimize_graph=False, fifo_timeout="0ms"))
+        self._futures.update(futures_of(submitted))
+        return submitted
 
     def _result(self, future: "Future") -> Any:
         from l1seg.pipelines.waiting import result_of
@@ -255,6 +260,8 @@ class Cluster(ExitStack):
             return self.enter_context(local)
         client = self.enter_context(connecting.remote_client(self._scheduler))
         self.push(_explain_lost_connection)
+        # A caller's client lives on, and a traceback would keep our futures and their texts alive.
+        self.callback(lambda: [future.release() for future in list(self._futures)])
         if not client.nthreads():
             log.info("Waiting for a worker to join.")
             # An adaptive cluster starts a worker only for a task, and keeps it for its result.

@@ -44,14 +44,14 @@ def repairs(
     singles: list[Item] = list(batch.singles())
 
     def deadly_among(places: range) -> Iterator[int]:
-        trial = Batch(batch.number, [singles[place] for place in places])
-        if _survives(cluster, function, trial, *shared):
-            return
-        if half := len(places) // 2:
-            yield from deadly_among(places[:half])
-            yield from deadly_among(places[half:])
-        else:
+        """Search texts that are known to kill a worker when taken together."""
+        if len(places) <= 1:
             yield from places
+            return
+        for half in (places[: len(places) // 2], places[len(places) // 2 :]):
+            trial = Batch(batch.number, [singles[place] for place in half])
+            if not _survives(cluster, function, trial, *shared):
+                yield from deadly_among(half)
 
     deadly = list(islice(deadly_among(range(len(singles))), _MOST_DEADLY_TEXTS + 1))
     if len(deadly) <= _MOST_DEADLY_TEXTS:
