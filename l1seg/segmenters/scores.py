@@ -87,6 +87,17 @@ class Dirichlet:
     def table(self) -> Array:
         return np.concatenate([block.copy() for block in self.blocks()])
 
+    def terms(self, sums: Array) -> tuple[Array, Array]:
+        """Give the parts of every span's score apart, for a search that adds them itself.
+
+        This fills `sums`, of shape (groups, spans, prior values), in which the span `start:end`
+        has the index `end * (end - 1) / 2 + start`. It returns `lgammas` and each state's `origin`.
+        A span of n items scores its two groups' sums less `lgammas[origin + n] - lgammas[origin]`.
+        """
+        entries, entry_bounds, types, most = _count(*self.bags)
+        _sum_every_span(sums, entries, entry_bounds, _log_rising(self.priors, most))
+        return _lgamma_runs(self.priors, self.states, types, len(self.bags.items))
+
 
 _SENTENCE, _COUNT, _GROUP, _PREVIOUS = range(4)
 
@@ -166,6 +177,60 @@ def _lgamma_runs(priors: Array, states: Array, types: Array, total: int) -> tupl
 
 
 @compiled
+def _extend_spans(
+    last: int,
+    earliest: int,
+    entries: Array,
+    entry_bounds: Array,
+    rising: Array,
+    sums: Array,
+    steps: Array,
+) -> None:
+    """Add the sentence `last` to every span that starts at `earliest` or later.
+
+    `sums[g, start]` is the sum of rising factorials over group g's items since `start`. What a
+    new item adds to it changes only at the sentences where that item stood before, so those
+    changes go into `steps` and one pass accumulates them.
+    """
+    values = rising.shape[1]
+    for entry in range(entry_bounds[last], entry_bounds[last + 1]):
+        new, group = np.uint32(entries[entry, _COUNT]), np.uint32(entries[entry, _GROUP])
+        for p in range(values):
+            steps[group, np.uint32(last), p] += rising[new, p]
+        seen, earlier = np.uint32(0), entries[entry, _PREVIOUS]
+        while earlier >= entry_bounds[earliest]:
+            at = np.uint32(entries[earlier, _SENTENCE])
+            more = np.uint32(seen + entries[earlier, _COUNT])
+            for p in range(values):
+                steps[group, at, p] += (rising[more + new, p] - rising[more, p]) - (
+                    rising[seen + new, p] - rising[seen, p]
+                )
+            seen, earlier = more, entries[earlier, _PREVIOUS]
+
+    gain = np.zeros((2, values))
+    for back in range(last + 1 - earliest):
+        start = np.uint32(last - back)
+        for p in range(values):
+            gain[0, p] += steps[0, start, p]
+            gain[1, p] += steps[1, start, p]
+            steps[0, start, p] = steps[1, start, p] = 0
+            sums[0, start, p] += gain[0, p]
+            sums[1, start, p] += gain[1, p]
+
+
+@compiled
+def _sum_every_span(out: Array, entries: Array, entry_bounds: Array, rising: Array) -> None:
+    sentences, values = len(entry_bounds) - 1, rising.shape[1]
+    sums, steps = np.zeros((2, sentences, values)), np.zeros((2, sentences, values))
+    for last in range(sentences):
+        _extend_spans(last, 0, entries, entry_bounds, rising, sums, steps)
+        for group in range(2):
+            source, target = sums[group].ravel(), out[group, last * (last + 1) // 2 :].ravel()
+            for at in range((last + 1) * values):
+                target[at] = source[at]
+
+
+@compiled
 def _score_ends(
     out: Array,
     first: int,
@@ -179,53 +244,16 @@ def _score_ends(
     sums: Array,
     steps: Array,
 ) -> None:
-    """Extend every open span by one sentence for each row of `out`.
-
-    `sums[g, start]` is the sum of rising factorials over group g's items since `start`. What a
-    new item adds to it changes only at the sentences where that item stood before, so those
-    changes go into `steps` and one pass accumulates them.
-    """
-    values, state_count = rising.shape[1], out.shape[2]
-    own, other = states[0], states[1]
-    empty = np.empty(state_count)
-    for s in range(state_count):
-        empty[s] = lgammas[origins[s]]
-    # Along a row of a grid, one value stays and the other counts up, which saves two look-ups.
-    in_row = (own[1:] == own[:-1]) & (other[1:] == other[:-1] + 1)
-    runs = np.append(np.append(0, np.flatnonzero(~in_row) + 1), state_count).astype(np.uint64)
-    gain = np.empty((2, values))
+    """Score the spans that end at sentence `first`, and at the next for each row of `out`."""
     for row in range(len(out)):
         last = first + row
         earliest = max(0, last + 1 - out.shape[1])
-        gain[:] = 0
-        for entry in range(entry_bounds[last], entry_bounds[last + 1]):
-            new, group = np.uint32(entries[entry, _COUNT]), np.uint32(entries[entry, _GROUP])
-            for p in range(values):
-                gain[group, p] += rising[new, p]
-            seen, earlier = np.uint32(0), entries[entry, _PREVIOUS]
-            while earlier >= entry_bounds[earliest]:
-                at = np.uint32(entries[earlier, _SENTENCE])
-                more = np.uint32(seen + entries[earlier, _COUNT])
-                for p in range(values):
-                    steps[group, at, p] += (rising[more + new, p] - rising[more, p]) - (
-                        rising[seen + new, p] - rising[seen, p]
-                    )
-                seen, earlier = more, entries[earlier, _PREVIOUS]
-
+        _extend_spans(last, earliest, entries, entry_bounds, rising, sums, steps)
         for back in range(last + 1 - earliest):
             start = np.uint32(last - back)
-            for p in range(values):
-                gain[0, p] += steps[0, start, p]
-                gain[1, p] += steps[1, start, p]
-                steps[0, start, p] = steps[1, start, p] = 0
-                sums[0, start, p] += gain[0, p]
-                sums[1, start, p] += gain[1, p]
             length = np.uint64(bounds[last + 1] - bounds[start])
-            scores, others = out[row, back], sums[1, start]
-            for run in range(len(runs) - 1):
-                low, high = runs[run], runs[run + 1]
-                own_sum, shift = sums[0, start, own[low]], np.uint64(other[low]) - low
-                for s in range(low, high):
-                    scores[s] = (own_sum + others[s + shift]) - (
-                        lgammas[origins[s] + length] - empty[s]
-                    )
+            for s in range(out.shape[2]):
+                normaliser = lgammas[origins[s] + length] - lgammas[origins[s]]
+                out[row, back, s] = (
+                    sums[0, start, states[0, s]] + sums[1, start, states[1, s]] - normaliser
+                )

@@ -11,7 +11,7 @@ from l1seg.arrays import Array
 from l1seg.compiled import compiled
 from l1seg.segmenters.scores import SpanScores
 
-_TIE = 1e-9  # scores this close differ by rounding alone
+TIE = 1e-9  # scores this close differ by rounding alone
 
 
 class Paths(NamedTuple):
@@ -54,7 +54,7 @@ def _advance(block: Array, first: int, successor: Array, best: Array, starts: Ar
                     score = (
                         best[done, np.uint64(start), 0] + block[row, np.uint64(end - 1 - start), 0]
                     )
-                    if score > high + _TIE:
+                    if score > high + TIE:
                         high, high_start = score, start
                 top[0], top_start[0] = high, high_start
             else:
@@ -62,7 +62,7 @@ def _advance(block: Array, first: int, successor: Array, best: Array, starts: Ar
                     before, span = best[done, start], block[row, end - 1 - start]
                     for s in range(states):
                         score = before[s] + span[s]
-                        if score > top[s] + _TIE:
+                        if score > top[s] + TIE:
                             top[s], top_start[s] = score, start
             for s in range(states):
                 best[done + 1, end, successor[s]] = top[s]
