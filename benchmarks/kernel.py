@@ -6,8 +6,9 @@ import tracemalloc
 import numpy as np
 
 from benchmarks.peers import ruptures_boundaries
-from l1seg.evaluation.grids import PAIRS, blocks
+from l1seg.evaluation.grids import PAIRS
 from l1seg.evaluation.metrics import window_errors
+from l1seg.segmenters.grid import GridSearch
 from l1seg.segmenters.priors import Priors
 from l1seg.segmenters.scores import Bags
 
@@ -41,14 +42,10 @@ def main():
     print(f"ruptures, one prior: {theirs * 1e3:.1f} ms")
     print(f"one prior: {ours * 1e3:.3f} ms, {theirs / ours:,.0f}x")
 
-    grid, truth = blocks(PAIRS), np.arange(1, SEGMENTS) * 16
+    grid, truth = GridSearch(PAIRS), np.arange(1, SEGMENTS) * 16
     for tokens in (20, 5):
         kept = document(80, tokens)
-        ours = seconds(
-            lambda kept=kept: [
-                window_errors(truth, block.search(kept, SEGMENTS).boundaries, 80) for block in grid
-            ]
-        )
+        ours = seconds(lambda kept=kept: window_errors(truth, grid.boundaries(kept, SEGMENTS), 80))
         print(f"900 pairs, {tokens} a sentence: {ours * 1e3:.2f} ms, {900 * theirs / ours:,.0f}x")
 
     for sentences in (2000, 4000):

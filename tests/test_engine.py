@@ -11,7 +11,6 @@ from scipy.special import gammaln, logsumexp
 
 import l1seg
 from l1seg.arrays import bounds_of
-from l1seg.evaluation import grids
 from l1seg.evaluation.intervals import interval
 from l1seg.evaluation.metrics import calibration_error, window_errors, window_size
 from l1seg.evidence.discriminative import TagGrams
@@ -77,19 +76,6 @@ def test_bounded_spans_score_as_unbounded_ones(sentences, longest):
             assert table[last, back, 0] == pytest.approx(
                 likelihood(bags, last - back, last + 1, (0.4, 0.4))
             )
-
-
-def test_a_whole_grid_gives_what_each_pair_gives_alone():
-    rng = np.random.default_rng(0)
-    bags = bags_of([rng.integers(6, size=rng.integers(9)) for _ in range(40)])
-    for grid in (grids.PAIRS, grids.FINE_PAIRS):
-        blocks = grids.blocks(grid)
-        assert sorted(map(tuple, np.vstack([b.pairs for b in blocks]))) == list(map(tuple, grid))
-        paths = blocks[-1].search(bags, 4)
-        for state in rng.integers(len(paths.scores), size=25):
-            boundaries, score, _ = paper.cut(bags, 4, tuple(blocks[-1].pairs[state]))
-            assert boundaries.tolist() == paths.boundaries[state].tolist()
-            assert score == pytest.approx(paths.scores[state])
 
 
 def test_ties_go_to_the_earliest_boundary():

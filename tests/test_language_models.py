@@ -16,6 +16,8 @@ from l1seg.evidence.smoothing import Smoothing
 from recipes.example import essays
 from tests.helpers import REFERENCE, texts_of
 
+pytest.importorskip("kenlm")
+
 REFERENCE_DATA = json.loads((REFERENCE / "lmplz.json").read_text())
 SMOOTHINGS = [
     Smoothing(*each)
@@ -90,3 +92,18 @@ def test_the_highest_order_loads_and_the_next_is_refused(labelled):
     assert np.isfinite(Counts(*labelled, family).held_out([family], rows[3:], rows[:3])).all()
     with pytest.raises(InputError, match=f"MAX_ORDER={highest + 1}"):
         families_for(order=highest + 1)
+
+
+def test_a_general_model_of_other_text_replaces_the_pooled_one(labelled):
+    family, rows = Family("T", 3), np.arange(len(labelled[1]))
+
+    def features(general):
+        counts = Counts(*labelled, family, general)
+        trained = counts.train(family, rows[6:]).features(labelled[0].take(rows[:6]))
+        assert counts.held_out([family], rows[6:], rows[:6])[0] == pytest.approx(trained, abs=1e-5)
+        return trained
+
+    assert features(labelled[0].take(rows[6:])) == pytest.approx(features(None))
+    # Every L1's model explains the essays far better than one of a tide table does.
+    tides = texts_of("High water at Dover is at noon. Low water follows at six.")
+    assert (features(tides) < features(None) - 0.5).all()

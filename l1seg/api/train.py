@@ -10,7 +10,8 @@ from l1seg.api.common import ColumnNames, Commas, Location, Scheduler, command, 
 from l1seg.errors import InputError
 from l1seg.evidence.base import Evidence
 from l1seg.evidence.families import families_for
-from l1seg.evidence.poster import PosterSystem
+from l1seg.evidence.poster import PosterSystem, general_texts
+from l1seg.evidence.scoring import require_kenlm
 from l1seg.io.lock import locked
 from l1seg.io.reading import Inputs, Reader
 from l1seg.model import storage
@@ -41,6 +42,7 @@ def train(
     interpolate: bool | None = None,
     lowercase: bool = False,
     context: bool = False,
+    general: Inputs = None,
     column: ColumnNames | None = None,
     encoding: str | None = None,
     sentences: SentenceMode = "auto",
@@ -70,6 +72,8 @@ def train(
         for the rest.
     context
         Give that system each text's prompt and proficiency too.
+    general
+        Texts for its general language model. By default that is of the training texts of every L1.
     {shared}
 
     Returns
@@ -84,19 +88,27 @@ def train(
     ['Chinese', 'Korean', 'Spanish']
     """
     chosen = families_for(families, order, smoothing, interpolate, lowercase)
-    if classifier == "ngrams" and (context or chosen != families_for()):
+    if classifier == "ngrams" and (context or general is not None or chosen != families_for()):
         raise InputError("Language-model options need --classifier cross-entropy; add it.")
+    if classifier == "cross-entropy":
+        require_kenlm()
     unfitted, parameters = Evidence.named(evidence), TrainingParameters(mask_content=mask_content)
-    reader = Reader(inputs, column, encoding)
-    folder = output_folder(out, reader)
+    reader, settings = Reader(inputs, column, encoding), TagSettings(sentences, tokens, spacy_model)
+    general_reader = None if general is None else Reader(general, encoding=encoding)
+    readers = [reader, general_reader] if general_reader else [reader]
+    folder = output_folder(out, *readers)
     with locked(folder), Cluster(workers, scheduler, dashboard) as cluster:
         storage.claim(folder)
-        prepare(cluster, reader, effort=10)
-        corpus = partitions.load(cluster, reader, TagSettings(sentences, tokens, spacy_model))
+        prepare(cluster, *readers, effort=10)
+        corpus = partitions.load(cluster, reader, settings)
         training, poster = Training(corpus.catalogue, corpus.take, task, parameters, unfitted), None
         if classifier == "cross-entropy":
             described = corpus.catalogue.described if context else None
-            poster = PosterSystem.fit(training.passages(), chosen, described, task)
+            texts = None
+            if general_reader:
+                loaded = partitions.load_unlabelled(cluster, general_reader, settings)
+                texts = general_texts(task, loaded.partitions, mask_content)
+            poster = PosterSystem.fit(training.passages(), chosen, described, task, texts)
         model, poster = cluster.compute([training.model, poster], "Training")
         model = replace(model, poster=poster)
         storage.save(model, folder, corpus.unread)

@@ -11,7 +11,7 @@ def experiment(
     inputs: Inputs,
     out: Out,
     studies: Annotated[
-        str, option("Any of paper, auto, identify and poster.", metavar="A,B")
+        str, option("Any of paper, auto, identify, curves, footnotes and poster.", metavar="A,B")
     ] = "paper,auto,identify",
     protocol: Annotated[
         choices.Protocol, option("strict: no test writer or prompt in training.")
@@ -26,6 +26,15 @@ def experiment(
         str | None, option("Study this L1 against all others together.", metavar="L1")
     ] = None,
     max_order: Annotated[int | None, option("For the poster's study of orders.")] = None,
-    seed: Annotated[int, option("For drawing composites.")] = 0,
+    general: Annotated[
+        str | None, option("Text for the poster's general language model.", metavar="INPUT")
+    ] = None,
+    evidence: Annotated[
+        str | None, option("Installed evidence to use in place of n-grams.", metavar="NAME")
+    ] = None,
+    method: Annotated[
+        str | None, option("An installed segmenter to test beside auto.", metavar="NAME")
+    ] = None,
+    seed: Annotated[int, option("For composites, controls and learning curves.")] = 0,
 ) -> None:
     """Run the segmentation and identification studies on a labelled corpus."""

@@ -49,6 +49,9 @@ def train(
     context: Annotated[
         bool, option("Use prompt and proficiency.", "--context", panel=_POSTER)
     ] = False,
+    general: Annotated[
+        str | None, option("Text for the general language model.", panel=_POSTER, metavar="INPUT")
+    ] = None,
 ) -> None:
     """Train a model on texts labelled with their writers' L1s."""
 

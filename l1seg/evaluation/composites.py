@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
 
@@ -16,16 +17,27 @@ Recipe = list[int]
 """The essays of one composite, in order."""
 
 
+class Essays(Protocol):
+    """All that planning needs to know of `Texts`."""
+
+    @property
+    def sentence_counts(self) -> Array: ...
+    @property
+    def text_bounds(self) -> Array: ...
+
+
 @dataclass(frozen=True)
 class Composites:
+    """Which sentences of some essays make up each composite."""
+
     recipes: list[Recipe]
     sentences: Array  # into the essays' sentences
     essay_bounds: Array  # (essays used + 1,) into `sentences`
     text_bounds: Array  # (composites + 1,) into `sentences`
 
     @classmethod
-    def plan(cls, essays: Texts, recipes: list[Recipe], trimmed: bool) -> "Composites":
-        """Trimming drops each essay's first and last sentence, which give it away."""
+    def plan(cls, essays: Essays, recipes: list[Recipe], trimmed: bool) -> "Composites":
+        """Lay out the recipes. Trimming drops each essay's first and last sentence."""
         used = np.array([essay for recipe in recipes for essay in recipe], np.int64)
         lengths = essays.sentence_counts[used] - 2 * trimmed
         bounds = bounds_of(lengths)
@@ -33,24 +45,27 @@ class Composites:
         return cls(recipes, sentences, bounds, bounds[bounds_of([len(r) for r in recipes])])
 
     def of(self, essays: Texts) -> Texts:
+        """Return the composites as texts."""
         return essays.compose(self.sentences, self.text_bounds)
 
     def boundaries(self) -> Iterator[Array]:
-        """Each composite's true boundaries."""
+        """Yield each composite's true boundaries."""
         for first, last in pairwise(bounds_of([len(recipe) for recipe in self.recipes])):
             yield self.essay_bounds[first + 1 : last] - self.essay_bounds[first]
 
     def per_sentence(self, per_essay: Array) -> Array:
+        """Repeat each essay's value for its sentences in the composites."""
         used = [essay for recipe in self.recipes for essay in recipe]
         return np.repeat(per_essay[used], np.diff(self.essay_bounds))
 
 
 def long_enough(sentence_counts: Array, trimmed: bool) -> Array:
+    """Return whether each essay can be a segment of a composite."""
     return sentence_counts >= _FEWEST_SENTENCES + 2 * trimmed
 
 
 def pools(essays: Array, keys: Array, rng: np.random.Generator) -> dict[int, list[int]]:
-    """The essays that share each key, shuffled."""
+    """Return the essays that share each key, shuffled."""
     grouped = defaultdict(list)
     for essay in rng.permutation(essays).tolist():
         grouped[int(keys[essay])].append(essay)
@@ -76,7 +91,7 @@ def two_l1s(
     sizes: range,
     rng: np.random.Generator,
 ) -> list[Recipe]:
-    """One prompt, two alternating L1s."""
+    """Draw composites on one prompt, in which the `pair` of L1s take turns."""
     one, other = (pools(essays[classes[essays] == l1], prompts, rng) for l1 in pair)
     return [r for prompt in one for r in alternate(one[prompt], other.get(prompt, []), sizes)]
 
@@ -84,14 +99,14 @@ def two_l1s(
 def two_topics(
     essays: Array, prompts: Array, sizes: range, rng: np.random.Generator
 ) -> list[Recipe]:
-    """Essays of one L1, in two alternating prompts."""
+    """Draw composites from essays of one L1, in which two prompts take turns."""
     by_size = sorted(pools(essays, prompts, rng).values(), key=len, reverse=True)
     pairs = zip(by_size[::2], by_size[1::2], strict=False)
     return [recipe for one, other in pairs for recipe in alternate(one, other, sizes)]
 
 
 def different_writers(groups: Iterable[list[int]], authors: Array, sizes: range) -> list[Recipe]:
-    """Each pool's essays in runs with no writer twice."""
+    """Deal each pool's essays into composites in which no writer comes twice."""
     recipes = []
     for pool in groups:
         waiting: list[dict[int, int]] = []

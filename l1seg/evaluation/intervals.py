@@ -21,13 +21,20 @@ def interval(values: ArrayLike, clusters: ArrayLike, weights: ArrayLike | None =
 
     All three arguments have shape (observations,).
     """
+    means = resampled_means(values, clusters, weights)
+    return np.array([means[0], *np.quantile(means[1:], [0.025, 0.975])])
+
+
+def resampled_means(
+    values: ArrayLike, clusters: ArrayLike, weights: ArrayLike | None = None
+) -> Array:
+    """Return the weighted mean, then that of each resample. Equal clusters are drawn alike."""
     totals, sizes = _cluster_sums(values, clusters, weights)
-    rng, means = np.random.default_rng(0), []
+    rng, means = np.random.default_rng(0), [np.array([totals.sum() / sizes.sum()])]
     for count in _batches(_RESAMPLES, len(totals)):
         drawn = rng.integers(len(totals), size=(count, len(totals)))
         means.append(totals[drawn].sum(axis=1) / sizes[drawn].sum(axis=1))
-    low, high = np.quantile(np.concatenate(means), [0.025, 0.975])
-    return np.array([totals.sum() / sizes.sum(), low, high])
+    return np.concatenate(means)
 
 
 def estimate(

@@ -4,6 +4,7 @@ import hashlib
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,8 @@ class Provenance:
         words = ["l1seg", command, *(path.name for path in inputs)]
         for name, value in options.items():
             words += _as_arguments(f"--{name.replace('_', '-')}", value)
-        named = [value for value in options.values() if isinstance(value, Path)]
+        values = (value if isinstance(value, list) else [value] for value in options.values())
+        named = [value for value in chain.from_iterable(values) if isinstance(value, Path)]
         hashes = dict(filter(None, map(_hash_of, inputs + named)))
         return cls(__version__, shlex.join(words), hashes | dict(digests or {}), seed)
 
@@ -65,12 +67,12 @@ def _as_arguments(flag: str, value: Any) -> list[str]:
 
 
 def _shown(value: Any) -> str:
-    """A file is shown by its name, and a user's own component by that of its class."""
+    """A file is shown by its name, and a user's own evidence or segmenter by its own."""
     if isinstance(value, Path):
         return value.name
     if isinstance(value, str | int | float):
         return str(value)
-    return (value if isinstance(value, type) else type(value)).__name__
+    return str(getattr(value, "name", type(value).__name__))
 
 
 def _hash_of(path: Path) -> tuple[str, str] | None:

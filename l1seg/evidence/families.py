@@ -22,8 +22,10 @@ FAMILIES = {
 
 
 class Symbols(NamedTuple):
+    """Sentences as sequences of one family's symbols."""
+
     names: list[str]
-    ids: Array
+    ids: Array  # (symbols,) into `names`
     bounds: Array  # (sentences + 1,)
 
 
@@ -41,6 +43,7 @@ class Family:
             raise InputError(f"There is no family {self.name!r}; use {', '.join(FAMILIES)}.")
 
     def symbols(self, texts: Texts) -> Symbols:
+        """Return the sentences of `texts` as this family sees them."""
         if self.name == "P":
             return Symbols(texts.tag_names, texts.tags.astype(np.int32), texts.sentence_bounds)
         words = texts.lowered if self.lowercase else texts.words
@@ -53,7 +56,7 @@ class Family:
         return Symbols(names, ids[texts.tokens], texts.sentence_bounds)
 
     def symbols_in(self, texts: Texts, vocabulary: dict[str, int]) -> Symbols:
-        """Numbered as in a trained model's `vocabulary`, with -1 for what it lacks."""
+        """Like `symbols`, but numbered as in a model's `vocabulary`, with -1 for what it lacks."""
         names, ids, bounds = self.symbols(texts)
         known = np.array([vocabulary.get(name, -1) for name in names], np.int32)
         return Symbols(list(vocabulary), known[ids], bounds)
@@ -66,7 +69,10 @@ def families_for(
     interpolate: bool | None = None,
     lowercase: bool = False,
 ) -> list[Family]:
-    """By default the poster's best combination. An order that KenLM cannot load is refused."""
+    """Return the families that these options ask for, by default the poster's best combination.
+
+    An order that KenLM cannot load is refused.
+    """
     if order is not None:
         check_order(order)
     smoothed = Smoothing(

@@ -48,7 +48,7 @@ class NgramIndex:
             self.levels.append(Level(at, context, suffix, symbol, below.opens_sentence[context]))
 
     def count(self, sentences: Array) -> list[Array]:
-        """For each order, how often each n-gram occurs in these sentences."""
+        """Return, for each order, how often each n-gram occurs in these sentences."""
         positions, _ = take_rows(self.bounds, sentences)
         return [
             np.bincount(level.at[positions] + 1, minlength=len(level.symbol) + 1)[1:].astype(
@@ -64,7 +64,7 @@ class NgramIndex:
         vocabulary: int | None = None,
         needed: list[Array] | None = None,
     ) -> bytes:
-        """The model of order `len(counts)`.
+        """Return the model of order `len(counts)` in ARPA format.
 
         Models that are compared should share a `vocabulary` size. N-grams with a zero in `needed`
         are left out, which changes no score of the sentences it was counted on.
@@ -99,11 +99,12 @@ class NgramIndex:
     def _estimate(
         self, counts: list[Array], smoothing: Smoothing, vocabulary: int | None
     ) -> tuple[list[Array], list[Array], float]:
+        """Return each order's probabilities and back-off weights, and the probability of <unk>."""
         probabilities, backoffs = [], []
         lower = np.array([1 / (vocabulary or np.count_nonzero(counts[0]))])  # <unk> in, <s> out
         uniform = lower[0]
         for order, level in enumerate(self.levels[: len(counts)]):
-            seen = np.flatnonzero(counts[order])[order == 0 :]  # <s> is never predicted
+            seen = np.flatnonzero(counts[order])[1 if order == 0 else 0 :]  # <s> is never predicted
             count = counts[order][seen]
             if smoothing.method == "kneser-ney" and order + 1 < len(counts):
                 suffixes = self.levels[order + 1].suffix[counts[order + 1] > 0]
@@ -127,7 +128,7 @@ def _log10(values: Array) -> pa.Array:
 
 
 def spell(symbols: Array, bounds: Array) -> list[bytes]:
-    """Sentences as KenLM reads them. A negative symbol is an unknown word."""
+    """Return sentences as KenLM reads them. A negative symbol is an unknown word."""
     names = pa.array([*map(str, range(symbols.max(initial=0) + 1)), "?"], pa.large_binary())
     words = names.take(np.where(symbols < 0, len(names) - 1, symbols))
     sentences = pa.LargeListArray.from_arrays(bounds_of(np.diff(bounds)), words)

@@ -15,6 +15,8 @@ _KATZ_LIMIT = 5
 
 @dataclass(frozen=True)
 class Smoothing:
+    """A way of discounting, and whether lower orders are always mixed in or only backed off to."""
+
     method: SmoothingMethod = "kneser-ney"
     interpolate: bool = True
 
@@ -28,7 +30,10 @@ class Smoothing:
             raise InputError("Good-Turing is defined for back-off only; set interpolate to false.")
 
     def shares(self, counts: Array, contexts: Array, size: int) -> tuple[Array, Array]:
-        """Seen n-grams' discounted probabilities, and the mass left in `size` contexts."""
+        """Return the n-grams' discounted probabilities, and the mass left in each context.
+
+        `counts` and `contexts` have a value for each seen n-gram, and contexts are below `size`.
+        """
         totals = np.bincount(contexts, counts, size)
         if self.method == "witten-bell":
             kept, totals = counts, totals + np.bincount(contexts, minlength=size)
@@ -39,7 +44,11 @@ class Smoothing:
         return kept / totals[contexts], 1 - kept_totals / totals
 
     def _discounts(self, counts: Array) -> Array:
-        """Tiny corpora and small alphabets leave the formulas undefined; constants stand in."""
+        """Return what is taken from each count.
+
+        As in Chen and Goodman's formulas, `n[r]` is the number of n-grams seen r times. Tiny
+        corpora and small alphabets leave the formulas undefined, and constants stand in.
+        """
         n = np.bincount(np.minimum(counts, _KATZ_LIMIT + 2), minlength=_KATZ_LIMIT + 3)
         with np.errstate(divide="ignore", invalid="ignore"):
             y = n[1] / (n[1] + 2 * n[2])

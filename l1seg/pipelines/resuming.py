@@ -1,53 +1,83 @@
-"""A fan-out whose results are kept as Parquet, so that a second run redoes only what is missing."""
+"""Tasks whose results are kept in the output folder, so that a second run does only the rest."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from l1seg.io.folder import Folder
 from l1seg.io.store import from_parquet, to_parquet
-from l1seg.pipelines.runner import Runner
-from l1seg.pipelines.tasks import WithFiles
+from l1seg.pipelines.cluster import Cluster
+from l1seg.pipelines.tasks import task
 
 WORK_NAMES = r"work/[0-9a-f]{32}\.parquet"
-Work = Callable[[Any, Any], pa.Table]
 
 
-class Resumable:
-    """`key` stands for everything shared; each item's `repr` must tell the rest."""
+class Checkpoints:
+    """The kept results of one run.
 
-    def __init__(self, runner: Runner, folder: Folder, key: str) -> None:
-        self._runner, self._folder, self._key = runner, folder, key
+    Parameters
+    ----------
+    folder
+        Where they are kept. The client writes it, so workers need not reach it.
+    key
+        Stands for everything that results depend on, apart from the names of their tasks.
+    """
+
+    def __init__(self, folder: Folder, key: str) -> None:
+        self._folder, self._key = folder, key
         self._finished = folder.own_files()
-        self.used: set[str] = set()
+        self._results: dict[str, Any] = {}  # tasks that give frames, by file name
+        self._unfinished: dict[str, Any] = {}  # tasks that give the files' contents
 
-    def __call__(
-        self, function: Work, shared: Any, items: Iterable[Any], title: str
-    ) -> Iterator[pa.Table]:
-        named = [(self._name(function, item), item) for item in items]
-        self.used.update(name for name, _ in named)
-        tables = {name: self._stored(name) for name, _ in named}
-        missing = {name: item for name, item in named if tables[name] is None}
-        made = self._runner(
-            partial(_keeping, function), shared, list(missing.items()), title, into=self._folder
-        )
-        tables.update(zip(missing, made, strict=True))
-        return (tables[name] for name, _ in named)
+    @property
+    def files(self) -> set[str]:
+        """The files that this run reads or writes."""
+        return set(self._results)
 
-    def _name(self, function: Work, item: Any) -> str:
-        key = repr((self._key, function.__qualname__, item)).encode()
-        return f"work/{hashlib.sha256(key).hexdigest()[:32]}.parquet"
+    def task(self, name: str, function: Callable[..., pd.DataFrame], *arguments: Any) -> Any:
+        """A `Task` for functions that return a DataFrame with no essay text in it.
 
-    def _stored(self, name: str) -> pa.Table | None:
+        If an earlier run finished the task of this name, its result is read instead. It then
+        depends on nothing, so the tasks among `arguments` do not run for its sake.
+        """
+        digest = hashlib.sha256(repr((self._key, name)).encode()).hexdigest()
+        file = f"work/{digest[:32]}.parquet"
+        if file not in self._results:
+            contents = self._read(file)
+            if contents is None:
+                contents = self._unfinished[file] = task(name, _as_parquet, function, *arguments)
+            # A fresh result also passes through Parquet, and so is the same as a resumed one.
+            self._results[file] = task("read-result", _as_frame, contents)
+        return self._results[file]
+
+    def compute(self, cluster: Cluster, results: list[Any], title: str) -> list[Any]:
+        """Return the values of `results`, saving each kept result as soon as it is ready."""
+        files = list(self._unfinished)
+
+        def save(index: int, value: Any) -> None:
+            if index < len(files):
+                self._folder.write(files[index], value)
+
+        values = cluster.compute([*self._unfinished.values(), *results], title, save)
+        return list(values[len(files) :])
+
+    def _read(self, file: str) -> bytes | None:
+        """Return the contents of a finished file, unless it is damaged."""
+        if file not in self._finished:
+            return None
         try:
-            return from_parquet(self._folder.read(name)) if name in self._finished else None
+            from_parquet(contents := self._folder.read(file))
         except (OSError, pa.ArrowException):
             return None
+        return contents
 
 
-def _keeping(function: Work, shared: Any, named: tuple[str, Any]) -> WithFiles[pa.Table]:
-    table = function(shared, named[1])
-    return WithFiles(table, {named[0]: to_parquet(table)})
+def _as_parquet(function: Callable[..., pd.DataFrame], *arguments: Any) -> bytes:
+    return to_parquet(pa.Table.from_pandas(function(*arguments), preserve_index=False))
+
+
+def _as_frame(contents: bytes) -> pd.DataFrame:
+    return from_parquet(contents).to_pandas()

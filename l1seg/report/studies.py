@@ -9,11 +9,10 @@ from l1seg.evaluation.provenance import Provenance
 from l1seg.model.results import Outcome
 from l1seg.report.exhibits import Files, exhibit_files, file_pattern
 from l1seg.report.tables import to_csv
+from l1seg.studies.registry import STUDIES
 from l1seg.studies.setup import Setup
 
-FILE_NAMES = file_pattern(
-    r"table[123]|pairs|figure[12]|auto|whole|identify|confusion|poster_[a-z]+|unread"
-)
+FILE_NAMES = file_pattern("|".join(["unread", *(s.exhibit_names for s in STUDIES.values())]))
 _PROTOCOLS = {
     "strict": "no test writer or prompt is in training, and priors are chosen on other folds",
     "paper": "the papers' own splits, with prompts shared between training and test",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import Stemmer
 
-from l1seg.arrays import Array, bounds_of, encode
+from l1seg.arrays import Array, bounds_of, numbered
 from l1seg.compiled import compiled
 from l1seg.evidence.discriminative import Ranking, TagGrams
 from l1seg.options import Overlap
@@ -34,17 +34,19 @@ class Items(NamedTuple):
 
 def stems(texts: Texts) -> Items:
     """Lower-cased Porter stems, less stop words and punctuation, as BayesSeg prepares text."""
-    return Items.alike(stem_ids(texts)[texts.tokens])
+    ids = numbered({"": 0}, stem_words(texts.lowered)) - 1
+    return Items.alike(ids[texts.tokens])
 
 
-def stem_ids(texts: Texts) -> Array:
-    """For each distinct word; -1 if it does not count."""
+def stem_words(words: list[str]) -> list[str]:
+    """The stem of each lower-cased word, or "" if it does not count."""
     from spacy.lang.en.stop_words import STOP_WORDS  # a client that only waits needs no spaCy
 
-    words = texts.lowered
-    _, ids = encode(Stemmer.Stemmer("porter", 0).stemWords(words))
-    ids[[word in STOP_WORDS or not any(map(str.isalnum, word)) for word in words]] = -1
-    return ids
+    # The stemmer leaves nothing of "s", which must still count.
+    return [
+        "" if word in STOP_WORDS or not any(map(str.isalnum, word)) else stem or word
+        for word, stem in zip(words, Stemmer.Stemmer("porter", 0).stemWords(words), strict=True)
+    ]
 
 
 def discriminative(grams: TagGrams, rankings: tuple[Ranking, Ranking], overlap: Overlap) -> Items:

@@ -1,1 +1,1 @@
-"""The studies behind `experiment`, as units of work and tables of results."""
+"""The studies behind `experiment`. Each plans a graph of tasks that ends in tables and figures."""

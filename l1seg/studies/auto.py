@@ -1,170 +1,228 @@
-"""How well the default segmenter does, told much or nothing."""
+"""How well the default segmenter does, told much or nothing, and how much of that is due to L1."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from l1seg.arrays import Array, row_sums
-from l1seg.evaluation.baselines import trivial_errors
-from l1seg.evaluation.composites import Composites, Recipe
+from l1seg.evaluation.cells import error_cells
 from l1seg.evaluation.exhibits import Exhibit, ResultTable
-from l1seg.evaluation.grids import SYMMETRIC
-from l1seg.evaluation.intervals import estimate
-from l1seg.evaluation.metrics import calibration_error, window_errors, window_size
-from l1seg.model.catalogue import Catalogue
-from l1seg.model.model import Model
-from l1seg.model.parameters import TrainingParameters
-from l1seg.model.training import train
-from l1seg.parallel import FanOut, Later
-from l1seg.segmenters import auto
-from l1seg.segmenters.cohesion import LONGEST
-from l1seg.segmenters.items import stems
-from l1seg.segmenters.priors import Priors
-from l1seg.studies.findings import error_estimates, trim_name
-from l1seg.studies.setup import Dataset, Setup, Work
-from l1seg.text.english import mask_content
-from l1seg.text.texts import Texts
+from l1seg.evaluation.intervals import estimate, paired_test
+from l1seg.evaluation.metrics import calibration_error
+from l1seg.studies import auto_work
+from l1seg.studies.auto_work import BAYESSEG, K_KNOWN, NOTHING_KNOWN, SINGLE_ESSAYS, Documents
+from l1seg.studies.comparisons import comparison_table
+from l1seg.studies.context import Context, once_per_run
+from l1seg.studies.fold_models import (
+    CONTROL,
+    CONTROL_CAPTION,
+    MASKED,
+    PLAIN,
+    Treatment,
+    segmentation_model,
+)
+from l1seg.studies.paper_work import choose_priors
+from l1seg.studies.setup import Setup, trim_name
 
-_MOST_COMPOSITES = 600  # of each kind in a fold
-_AT_ONCE = 100
-_LONG_RUN = 20  # essays
-_NOTHING, _TOLD_K = "auto, nothing known", "auto, K known"
-_BAYESSEG = "BayesSeg on words, K known"
+TOLD_K, TOLD_NOTHING = f"auto, {K_KNOWN}", f"auto, {NOTHING_KNOWN}"
+_TREATMENTS = (PLAIN, CONTROL, MASKED)
+_COLUMNS = ["kind", "method", "pk", "wd", "right", "span_lengths"]  # even if nothing is scored
 
 
-def _kinds(setup: Setup, fold: int) -> Iterator[tuple[str, list[Recipe], bool]]:
-    corpus, test, trimmed = setup.corpus, setup.folds[fold].test, setup.trims[0]
-    l1s = range(len(corpus.labels))
-    for trim in setup.trims:
-        recipes = [
-            r for pair in setup.pairs for r in setup.recipes(Dataset("l1", pair, trim), fold)
-        ]
-        yield trim_name(trim), recipes, trim
-    yield "Single essays", [[essay] for essay in test.tolist()], False
-    recipes = [r for l1 in l1s for r in setup.recipes(Dataset("writer", (l1,), trimmed), fold)]
-    yield "Same-prompt composites of writers with one L1", recipes, trimmed
-    rng = np.random.default_rng([setup.seed, fold])
-    pools = (rng.permutation(test[corpus.classes[test] == l1]).tolist() for l1 in l1s)
-    runs = [p[i - _LONG_RUN : i] for p in pools for i in range(_LONG_RUN, len(p) + 1, _LONG_RUN)]
-    yield f"Runs of {_LONG_RUN} essays with one L1", runs, False
+def plan(context: Context) -> list[Any]:
+    """Plan a model for each fold and treatment, and the tables of what they find."""
+    baselines = []
+    for fold in context.setup.test_folds:
+        name = f"auto-baselines fold {fold}"
+        baselines.append(context.kept_task(name, auto_work.run_baselines, *_tests(context, fold)))
+    scored = [scored_documents(context, treatment) for treatment in _TREATMENTS]
+    return [context.exhibits("auto-tables", _tables, baselines, scored)]
 
 
-def run_fold(work: Work, job: tuple[int, bool]) -> pa.Table:
-    """Train on one fold and segment its composites: a row for each document and method."""
-    (setup, texts), (fold, masked) = work, job
-    texts, known = mask_content(texts) if masked else texts, setup.folds[fold].train
-    catalogue = setup.corpus.take(known)
-    model = train(catalogue, texts.take(known).take, parameters=TrainingParameters(ranked=False))
-    rows = []
-    for kind, recipes, trimmed in _kinds(setup, fold):
-        kept = np.random.default_rng(setup.seed).permutation(len(recipes))[:_MOST_COMPOSITES]
-        for first in range(0, len(kept), _AT_ONCE):
-            some = [recipes[i] for i in kept[first : first + _AT_ONCE]]
-            composites = Composites.plan(texts, some, trimmed)
-            judged = _judge(
-                model, setup.corpus, composites, composites.of(texts), with_baselines=not masked
-            )
-            for cluster, methods in zip(setup.clusters(some).tolist(), judged, strict=True):
-                rows += [{"kind": kind, "fold": fold, "cluster": cluster} | row for row in methods]
-    return pa.Table.from_pandas(pd.DataFrame(rows))
+@once_per_run
+def scored_documents(context: Context, treatment: Treatment) -> list[Any]:
+    """Return a task result of the frame of `run_segmenters` for each fold that is tested."""
+    results, own = [], context.segmenter
+    if own and not (treatment == PLAIN or (treatment == CONTROL and own.needs_model)):
+        own = None
+    for fold in context.setup.test_folds:
+        kinds, essays = _tests(context, fold)
+        if treatment.writer_share < 1:  # a learning curve shows only the headline composites
+            kinds = kinds[:1]
+        model = segmentation_model(context, fold, treatment)
+        arguments = kinds, essays, context.setup.corpus.labels, model, own
+        name = treatment.name(f"auto-segment fold {fold}")
+        results.append(context.model_task(name, auto_work.run_segmenters, *arguments))
+    return results
 
 
-def _judge(
-    model: Model, corpus: Catalogue, composites: Composites, texts: Texts, with_baselines: bool
-) -> Iterator[list[dict[str, Any]]]:
-    scores = model.identifier.evidence.score_spans(texts, LONGEST)
-    labels = np.arange(len(model.labels))
-    table = auto.span_table(model.identifier, model.writers, texts, scores, labels)
-    classes = composites.per_sentence(corpus.classes)
-    as_corpus = np.array([corpus.labels.index(label) for label in model.labels])
-    every_bags = stems(texts).bags(texts.sentence_bounds, texts.text_bounds)
-    priors = Priors.of(SYMMETRIC)
-    for i, (truth, bags) in enumerate(zip(composites.boundaries(), every_bags, strict=True)):
-        own, size = texts.sentences_of(i), int(texts.sentence_counts[i])
-        mixed = len(set(classes[own])) > 1
-        rows: list[dict[str, Any]] = []
-        for method, count in [(_TOLD_K, len(truth) + 1)] * mixed + [(_NOTHING, None)]:
-            found = auto.decode(table[own], model.decoding, count)
-            bounds = np.array([0, *found.boundaries, size])
-            right = np.repeat(as_corpus[found.labels], np.diff(bounds)) == classes[own]
-            row = (
-                _errors(method, window_errors(truth, found.boundaries[None], size)[0])
-                if mixed
-                else {"method": method}
-            )
-            rows.append(
-                row
-                | {"right": right.mean(), "whole": len(bounds) == 2, "lengths": np.diff(bounds)}
-                | {"confidences": found.confidences, "hits": row_sums(right, bounds)}
-            )
-        if mixed and with_baselines:
-            rows += [_errors(name, errors) for name, errors in trivial_errors(truth, size).items()]
-            grid = window_errors(truth, priors.search(bags, len(truth) + 1).boundaries, size)
-            rows.append({"method": _BAYESSEG, "pk_grid": grid[:, 0], "wd_grid": grid[:, 1]})
-        yield [
-            row | {"sentences": size, "window": window_size(size, len(truth) + 1)} for row in rows
-        ]
+@once_per_run
+def _tests(context: Context, fold: int) -> tuple[list[Documents], Any]:
+    sample = auto_work.sample_of(context.setup, fold)
+    return auto_work.documents_of(context.setup, fold, sample), context.texts.take(sample)
 
 
-def _errors(method: str, errors: Array) -> dict[str, Any]:
-    return {"method": method, "pk": errors[0], "wd": errors[1]}
+def over_folds(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """Join the frames of the folds, numbering them in a column `fold`."""
+    joined = pd.concat([frame.assign(fold=fold) for fold, frame in enumerate(frames)])
+    return joined.reindex(columns=joined.columns.union(_COLUMNS)).reset_index(drop=True)
 
 
-def _choose_bayesseg_priors(scored: pd.DataFrame) -> None:
-    """Give each fold's BayesSeg rows the prior that was best on the other folds."""
-    for _, rows in scored[scored["method"] == _BAYESSEG].groupby("kind"):
-        pk, wd = np.stack(rows["pk_grid"]), np.stack(rows["wd_grid"])
-        for fold in rows["fold"].unique():
-            own = (rows["fold"] == fold).to_numpy()
-            best = (pk if own.all() else pk[~own]).sum(axis=0).argmin()
-            scored.loc[rows.index[own], ["pk", "wd"]] = np.column_stack(
-                [pk[own, best], wd[own, best]]
-            )
-
-
-def _label_estimates(rows: pd.DataFrame) -> dict[str, float]:
-    if rows["right"].isna().all():
-        return {}
-    lengths, hits = np.concatenate(rows["lengths"].tolist()), np.concatenate(rows["hits"].tolist())
-    confidences = np.concatenate(rows["confidences"].tolist())
-    return {
-        **estimate("Sentences right", rows["right"], rows["cluster"], rows["sentences"]),
-        "Calibration error": calibration_error(confidences, hits / lengths, lengths),
-    }
-
-
-def findings(setup: Setup, texts: Later[Texts], fan_out: FanOut) -> Iterator[Exhibit]:
-    jobs = [(fold, masked) for masked in (False, True) for fold in setup.test_folds]
-    tables = fan_out(run_fold, Later(Work, setup, texts), jobs, "Segmenting with auto")
-    frames = [t.to_pandas().assign(masked=job[1]) for job, t in zip(jobs, tables, strict=True)]
-    scored = pd.concat(frames, ignore_index=True)
-    _choose_bayesseg_priors(scored)
-    scored.loc[scored["masked"], "method"] += ", content words masked"
-    is_mixed = scored["kind"].isin(["trimmed", "whole"])
-
-    def groups(rows: pd.DataFrame) -> Iterator[tuple[Any, pd.DataFrame]]:
-        order = {kind: place for place, kind in enumerate(rows["kind"].unique())}
-        ordered = rows.sort_values("kind", key=lambda kinds: kinds.map(order), kind="stable")
-        return iter(ordered.groupby(["kind", "method"], sort=False))
-
-    if is_mixed.any():
-        rows = [
-            {"Composites": kind, "Model": method} | error_estimates(group) | _label_estimates(group)
-            for (kind, method), group in groups(scored[is_mixed])
-        ]
-        caption = (
-            "One prompt, two alternating L1s. auto is never told the L1s or their order. "
-            "Calibration error compares each span's confidence with its share of right sentences."
-        )
-        yield ResultTable("auto", "The default segmenter", caption, pd.DataFrame(rows))
-    rows = [
-        {"Texts": kind, "Model": method, "Documents": len(group)}
-        | estimate("Left whole", group["whole"].astype(float), group["cluster"])
-        | _label_estimates(group)
-        for (kind, method), group in groups(scored[~is_mixed])
+def _tables(
+    setup: Setup, baselines: list[pd.DataFrame], treated: list[list[pd.DataFrame]]
+) -> Iterator[Exhibit]:
+    frames = [over_folds(each) for each in treated]
+    for treatment, frame in zip(_TREATMENTS, frames, strict=True):
+        frame["method"] = frame["method"].map(treatment.name)
+    scored = pd.concat([*frames, _with_bayesseg_priors(over_folds(baselines))], ignore_index=True)
+    mixed = [
+        (kind, _by_method(rows))
+        for kind in map(trim_name, setup.trims)
+        if len(rows := scored[scored["kind"] == kind])
     ]
-    caption = "The L1 never changes in these texts, so one segment is the right answer."
-    yield ResultTable("whole", "Texts that should be left whole", caption, pd.DataFrame(rows))
+    if mixed:
+        yield _mixed_table(mixed)
+    yield _whole_table(scored[~scored["kind"].isin(["trimmed", "whole"])])
+    if mixed:
+        yield _pair_table(setup, *mixed[0])
+        tests = [
+            {"Composites": kind} | row for kind, methods in mixed for row in _tests_of(methods)
+        ]
+        yield from comparison_table("auto_tests", "Paired tests of the default segmenter", tests)
+    singles = SINGLE_ESSAYS, _by_method(scored[scored["kind"] == SINGLE_ESSAYS])
+    yield from _proficiency_table(setup, [*mixed[:1], singles])
+
+
+Methods = dict[str, pd.DataFrame]
+"""For each method, a row for each of the same documents, in the same order."""
+
+
+def _by_method(rows: pd.DataFrame) -> Methods:
+    return dict(list(rows.groupby("method", sort=False)))
+
+
+def _with_bayesseg_priors(scored: pd.DataFrame) -> pd.DataFrame:
+    """Give each fold's BayesSeg rows the errors under the best prior on the other folds."""
+    for _, rows in scored[scored["method"] == BAYESSEG].groupby("kind"):
+        pk, wd, folds = (
+            np.stack(rows["pk_grid"]),
+            np.stack(rows["wd_grid"]),
+            rows["fold"].to_numpy(),
+        )
+        # With only one fold the prior is chosen on it, which can only flatter this baseline.
+        chosen = choose_priors(pk, folds, "strict") if np.ptp(folds) else pk.sum(axis=0).argmin()
+        each = np.arange(len(rows))
+        scored.loc[rows.index, ["pk", "wd"]] = np.column_stack([pk[each, chosen], wd[each, chosen]])
+    return scored
+
+
+def _label_cells(rows: pd.DataFrame) -> dict[str, float]:
+    """Return how well a method labels sentences, if it labels them."""
+    rows = rows.dropna(subset="right")
+    if rows.empty:
+        return {}
+    cells = estimate("Sentences right", rows["right"], rows["cluster"], rows["sentences"])
+    cells["None of these"] = np.average(rows["unanswered"], weights=rows["sentences"])
+    spans = rows.dropna(subset="span_lengths")
+    if spans["span_lengths"].map(len).any():
+        names = "span_confidences", "span_hits", "span_lengths"
+        confidences, hits, lengths = (np.concatenate(spans[name].tolist()) for name in names)
+        cells["Calibration error"] = calibration_error(confidences, hits / lengths, lengths)
+    return cells
+
+
+def _mixed_table(mixed: list[tuple[str, Methods]]) -> ResultTable:
+    rows = [
+        {"Composites": kind, "Model": method} | error_cells(scored) | _label_cells(scored)
+        for kind, methods in mixed
+        for method, scored in methods.items()
+    ]
+    caption = (
+        "One prompt, two alternating L1s. auto is never told the L1s or their order. "
+        f"{CONTROL_CAPTION} A sentence that gets “none of these” counts as wrong. Calibration "
+        "error compares each labelled span's confidence with its share of right sentences."
+    )
+    return ResultTable("auto", "The default segmenter", caption, pd.DataFrame(rows))
+
+
+def _whole_table(unmixed: pd.DataFrame) -> ResultTable:
+    rows = [
+        {"Texts": kind, "Model": method, "Documents": len(scored)}
+        | estimate("Left whole", scored["whole"], scored["cluster"])
+        | _label_cells(scored)
+        for kind, of_kind in unmixed.groupby("kind", sort=False)
+        for method, scored in _by_method(of_kind).items()
+    ]
+    caption = (
+        "The L1 never changes in these texts, so one segment is the right answer. The control "
+        "shows that leaving them whole is easy for a model that knows nothing; labelling them "
+        "is not."
+    )
+    return ResultTable("whole", "Texts that should be left whole", caption, pd.DataFrame(rows))
+
+
+def _told_nothing(methods: Methods) -> Methods:
+    """Return the methods that are told nothing and see every word, with their controls."""
+    endings = (NOTHING_KNOWN, CONTROL.name(NOTHING_KNOWN))
+    return {method: scored for method, scored in methods.items() if method.endswith(endings)}
+
+
+def _pair_table(setup: Setup, kind: str, methods: Methods) -> ResultTable:
+    shown = pd.concat([*_told_nothing(methods).values(), methods[TOLD_K], methods[BAYESSEG]])
+    rows = [
+        {"Pair": setup.name(tuple(map(int, pair))), "Model": method}
+        | error_cells(scored)
+        | _label_cells(scored)
+        for pair, of_pair in shown.groupby(["first_l1", "second_l1"])
+        for method, scored in _by_method(of_pair).items()
+    ]
+    caption = f"The {kind} composites, by their pair of L1s."
+    return ResultTable("auto_pairs", "The default segmenter, by pair", caption, pd.DataFrame(rows))
+
+
+def _tests_of(methods: Methods) -> Iterator[dict[str, Any]]:
+    """Compare auto with its control, with BayesSeg, and with a user's own segmenter."""
+    compared = [(auto, CONTROL.name(auto)) for auto in (TOLD_NOTHING, TOLD_K)]
+    compared.append((TOLD_K, BAYESSEG))
+    for auto, told in ((TOLD_NOTHING, NOTHING_KNOWN), (TOLD_K, K_KNOWN)):
+        others = (method for method in methods if method not in (auto, BAYESSEG))
+        compared += [(method, auto) for method in others if method.endswith(told)]
+    for first, second in compared:
+        rows = methods[first]
+        measures = ("Pk", "pk", None), ("Sentences right", "right", rows["sentences"])
+        for measure, column, weights in measures:
+            differences = rows[column].to_numpy(float) - methods[second][column].to_numpy(float)
+            if not np.isnan(differences).any():
+                cells = paired_test(differences, rows["cluster"], weights)
+                yield {"Model": first, "Against": second, "Measure": measure} | cells
+
+
+def _proficiency_table(setup: Setup, kinds: list[tuple[str, Methods]]) -> Iterator[ResultTable]:
+    rows = []
+    for kind, methods in kinds:
+        for level, is_at_level in setup.proficiency_levels.items():
+            for method, scored in _told_nothing(methods).items():
+                if scored["right"].notna().all():
+                    cells = _cells_for_essays(setup, scored, is_at_level, kind == SINGLE_ESSAYS)
+                    texts = kind if kind == SINGLE_ESSAYS else f"Essays in {kind} composites"
+                    rows.append({"Texts": texts, "Proficiency": level, "Model": method} | cells)
+    if rows:
+        caption = "Each essay is counted at its own level, and intervals resample writers."
+        title = "The default segmenter, by proficiency"
+        yield ResultTable("auto_proficiency", title, caption, pd.DataFrame(rows))
+
+
+def _cells_for_essays(
+    setup: Setup, scored: pd.DataFrame, is_counted: np.ndarray, are_single: bool
+) -> dict[str, float]:
+    names = "essays", "essay_hits", "essay_lengths"
+    essays, hits, lengths = (np.concatenate(scored[name].tolist()) for name in names)
+    counted = is_counted[essays]
+    writers, lengths = setup.corpus.authors[essays[counted]], lengths[counted]
+    cells = {"Essays": len(writers)}
+    return (
+        cells
+        | estimate("Sentences right", hits[counted] / lengths, writers, lengths)
+        | (estimate("Left whole", scored["whole"][counted], writers) if are_single else {})
+    )

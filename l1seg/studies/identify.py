@@ -1,130 +1,163 @@
 """How well the default identifier does, beside a plain TF-IDF SVM."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from l1seg.arrays import Array
+from l1seg.evaluation.cells import accuracy_cells, confusion_matrix
 from l1seg.evaluation.exhibits import Exhibit, Heatmap, ResultTable
-from l1seg.evaluation.intervals import estimate
-from l1seg.evaluation.metrics import calibration_error
-from l1seg.evidence.calibration import balancing_weights
-from l1seg.model.catalogue import Catalogue
-from l1seg.model.training import train_identifier
-from l1seg.parallel import FanOut, Later
-from l1seg.studies.setup import Setup, Work
-from l1seg.text.english import mask_content
+from l1seg.evaluation.intervals import estimate, paired_test
+from l1seg.evidence.identifier import Identifier
+from l1seg.studies import fold_models, tfidf_svm
+from l1seg.studies.comparisons import comparison_table
+from l1seg.studies.context import Context, once_per_run
+from l1seg.studies.fold_models import CONTROL, CONTROL_CAPTION, MASKED, PLAIN, Treatment
+from l1seg.studies.setup import Setup
+from l1seg.studies.tfidf_svm import TfidfSvms
 from l1seg.text.texts import Texts
 
-_DEFAULT, _MASKED = "Default", "Default, content words masked"
-_PEER, _PEER_WITH_TAGS = "TF-IDF SVM, words and characters", "TF-IDF SVM, with tag n-grams"
+_DEFAULT = "Default"
+_TREATMENTS = (PLAIN, MASKED, CONTROL)
+_TESTED_AT_ONCE = 2000  # texts
 
 
-def predictions(rows: Array, predicted: Array, confidence: Array | None = None) -> pa.Table:
-    unknown = np.full(len(rows), np.nan)
-    return pa.table(
+def plan(context: Context) -> list[Any]:
+    """Plan each system on each fold, and the tables of their predictions."""
+    folds = range(len(context.setup.identification_folds))
+    baseline = [piece for fold in folds for piece in _baseline_predictions(context, fold)]
+    treated = [predictions(context, treatment) for treatment in _TREATMENTS]
+    system = context.evidence.name if context.evidence else _DEFAULT
+    return [context.exhibits("identify-tables", _tables, system, baseline, treated)]
+
+
+@once_per_run
+def predictions(context: Context, treatment: Treatment) -> list[Any]:
+    """Return task results of frames that together have a row for each of `Setup.identified`.
+
+    Their columns are `predicted`, `confidence` and `is_familiar`.
+    """
+    results, setup = [], context.setup
+    for fold, (train, _) in enumerate(setup.identification_folds):
+        identifier = fold_models.identifier(context, fold, treatment)
+        classes_of_labels = np.unique(setup.corpus.classes[train])
+        for piece, texts in enumerate(_test_pieces(context, fold)):
+            name = treatment.name(f"identify-default fold {fold}, piece {piece}")
+            results.append(context.model_task(name, _predict, identifier, texts, classes_of_labels))
+    return results
+
+
+@once_per_run
+def _test_pieces(context: Context, fold: int) -> list[Any]:
+    test = context.setup.identification_folds[fold].test
+    firsts = range(0, len(test), _TESTED_AT_ONCE)
+    return [context.texts.take(test[first : first + _TESTED_AT_ONCE]) for first in firsts]
+
+
+def _predict(identifier: Identifier, texts: Texts, classes_of_labels: Array) -> pd.DataFrame:
+    identified = identifier.identify(texts)
+    return pd.DataFrame(
         {
-            "row": rows,
-            "predicted": predicted,
-            "confidence": unknown if confidence is None else confidence,
+            "predicted": classes_of_labels[identified.probabilities.argmax(axis=1)],
+            "confidence": identified.probabilities.max(axis=1),
+            "is_familiar": identified.is_familiar,
         }
     )
 
 
-def run_default(work: Work, job: tuple[int, bool]) -> pa.Table:
-    (train, test), corpus = work.setup.nli_folds[job[0]], work.setup.corpus
-    texts, training = mask_content(work.texts) if job[1] else work.texts, corpus.take(train)
-    identifier = train_identifier(training, texts.take(train).take)
-    probabilities = identifier.identify(texts.take(test)).probabilities
-    predicted = np.unique(corpus.classes[train])[probabilities.argmax(axis=1)]
-    return predictions(test, predicted, probabilities.max(axis=1))
+def _baseline_predictions(context: Context, fold: int) -> Iterator[Any]:
+    """A large training set is dealt out among several SVMs, whose scores are added."""
+    corpus, train = context.setup.corpus, context.setup.identification_folds[fold].train
+    by_l1 = train[np.argsort(corpus.classes[train], kind="stable")]
+    count = int(np.ceil(len(train) / tfidf_svm.MOST_TEXTS))
+    fitted = []
+    for part in range(count):
+        rows = np.sort(by_l1[part::count])
+        arguments = context.texts.take(rows), corpus.classes[rows], len(corpus.labels)
+        fitted.append(context.task(f"identify-fit-svm fold {fold}", TfidfSvms, *arguments))
+    for piece, texts in enumerate(_test_pieces(context, fold)):
+        where = f"fold {fold}, piece {piece}"
+        name = f"identify-score-svm {where}"
+        scores = [context.task(name, TfidfSvms.scores, svms, texts) for svms in fitted]
+        yield context.kept_task(f"identify-svm {where}", _likeliest, scores)
 
 
-def _spelt(texts: Texts) -> list[tuple[str, str]]:
-    words = np.array(texts.words, object)[texts.tokens]
-    tags = np.array(texts.tag_names, object)[texts.tags]
-    return [(" ".join(words[a:b]), " ".join(tags[a:b])) for a, b in pairwise(texts.token_bounds)]
+def _likeliest(scores: list[Array]) -> pd.DataFrame:
+    return pd.DataFrame(np.sum(scores, axis=0).argmax(axis=2).T, columns=tfidf_svm.NAMES)
 
 
-def run_peer(work: Work, fold: int) -> pa.Table:
-    """scikit-learn's usual recipe, without and then with tags."""
-    from scipy.sparse import hstack
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.svm import LinearSVC
-
-    setup = work.setup
-    train, test = setup.nli_folds[fold]
-    spelt, blocks = np.array(_spelt(work.texts), object), []
-    for column, analyzer, sizes in (
-        (0, "word", (1, 2)),
-        (0, "char_wb", (2, 5)),
-        (1, "word", (1, 3)),
-    ):
-        vectorizer = TfidfVectorizer(
-            analyzer=analyzer, ngram_range=sizes, sublinear_tf=True, min_df=2
-        )
-        vectorizer.set_params(token_pattern=r"\S+" if analyzer == "word" else None)
-        blocks.append(
-            (
-                vectorizer.fit_transform(spelt[train, column]),
-                vectorizer.transform(spelt[test, column]),
-            )
-        )
-    tables = []
-    for count in (2, 3):
-        known, unknown = (hstack(side, "csr") for side in zip(*blocks[:count], strict=True))
-        svm = LinearSVC(class_weight="balanced", random_state=0).fit(
-            known, setup.corpus.classes[train]
-        )
-        tables.append(
-            predictions(test, svm.predict(unknown)).append_column(
-                "tags", [[count == 3] * len(test)]
-            )
-        )
-    return pa.concat_tables(tables)
-
-
-def accuracies(corpus: Catalogue, predicted: pd.DataFrame) -> dict[str, Any]:
-    """Intervals resample writers."""
-    truth, writers = corpus.classes[predicted["row"]], corpus.authors[predicted["row"]]
-    right = (predicted["predicted"].to_numpy() == truth).astype(float)
-    weights, confidence = balancing_weights(truth), predicted["confidence"].to_numpy()
-    row = estimate("Accuracy", right, writers) | estimate(
-        "Balanced accuracy", right, writers, weights
-    )
-    if not np.isnan(confidence).any():
-        row["Calibration error"] = calibration_error(confidence, right)
-        row["Calibration error, balanced"] = calibration_error(confidence, right, weights)
-    return row
-
-
-def confusion(name: str, system: str, corpus: Catalogue, predicted: pd.DataFrame) -> Heatmap:
-    counts = np.zeros((len(corpus.labels),) * 2, int)
-    np.add.at(counts, (corpus.classes[predicted["row"]], predicted["predicted"]), 1)
-    frame = pd.DataFrame(counts, corpus.labels, corpus.labels)
-    frame = frame.rename_axis(index="True L1", columns="Predicted L1")
-    return Heatmap(name, f"Confusion matrix: {system}", "Texts, over all folds.", frame, "Texts")
-
-
-def findings(setup: Setup, texts: Later[Texts], fan_out: FanOut) -> Iterator[Exhibit]:
-    work, folds = Later(Work, setup, texts), range(len(setup.nli_folds))
-    jobs = [(fold, masked) for masked in (False, True) for fold in folds]
-    ours = list(fan_out(run_default, work, jobs, "Identifying"))
-    peer = pa.concat_tables(fan_out(run_peer, work, list(folds), "Baseline SVM")).to_pandas()
-    systems = {
-        _PEER: peer[~peer["tags"]],
-        _PEER_WITH_TAGS: peer[peer["tags"]],
-        _DEFAULT: pa.concat_tables(ours[: len(folds)]).to_pandas(),
-        _MASKED: pa.concat_tables(ours[len(folds) :]).to_pandas(),
-    }
-    rows = [{"System": name} | accuracies(setup.corpus, found) for name, found in systems.items()]
+def _tables(
+    setup: Setup, system: str, baseline: list[pd.DataFrame], treated: list[list[pd.DataFrame]]
+) -> Iterator[Exhibit]:
+    svms = pd.concat(baseline, ignore_index=True)
+    systems = {name: pd.DataFrame({"predicted": svms[name]}) for name in tfidf_svm.NAMES}
+    for treatment, pieces in zip(_TREATMENTS, treated, strict=True):
+        systems[treatment.name(system)] = pd.concat(pieces, ignore_index=True)
+    rows = [{"System": name} | _cells(setup, found) for name, found in systems.items()]
     caption = (
-        f"{len(folds)} folds. Probabilities assume equally likely L1s, so the balanced calibration "
-        "error, which weighs each L1 alike, is the one they aim at."
+        f"{setup.identification_summary} Accuracy takes each system's likeliest L1. A model may "
+        "instead answer “none of these”, and “Answered rightly” counts that as wrong. "
+        "Probabilities assume equally likely L1s, so the balanced calibration error, which weighs "
+        f"each L1 alike, is the one they aim at. {CONTROL_CAPTION}"
     )
+    if max(len(fold.train) for fold in setup.identification_folds) > tfidf_svm.MOST_TEXTS:
+        caption += f" Each SVM row adds up SVMs of at most {tfidf_svm.MOST_TEXTS:,} texts each."
     yield ResultTable("identify", "Native language identification", caption, pd.DataFrame(rows))
-    yield confusion("confusion", "default model", setup.corpus, systems[_DEFAULT])
+    predicted = {name: found["predicted"].to_numpy() for name, found in systems.items()}
+    yield confusion_heatmap("confusion", "default model", setup, predicted[system])
+    yield from accuracy_tests(
+        "identify_tests", "Paired tests of accuracy", setup, system, predicted
+    )
+    shown = (system, tfidf_svm.NAMES[-1], CONTROL.name(system))
+    yield from _proficiency_table(setup, {name: systems[name] for name in shown})
+
+
+def _cells(setup: Setup, found: pd.DataFrame) -> dict[str, float]:
+    """Return a system's cells, given those of its predictions that are to be counted."""
+    rows, predicted = setup.identified[found.index], found["predicted"].to_numpy()
+    truth, writers = setup.corpus.classes[rows], setup.corpus.authors[rows]
+    if "confidence" not in found:
+        return accuracy_cells(truth, predicted, writers)
+    is_familiar = found["is_familiar"].to_numpy()
+    return (
+        accuracy_cells(truth, predicted, writers, found["confidence"].to_numpy())
+        | {"None of these": 1 - is_familiar.mean()}
+        | estimate("Answered rightly", is_familiar & (predicted == truth), writers)
+    )
+
+
+def confusion_heatmap(name: str, system: str, setup: Setup, predicted: Array) -> Heatmap:
+    """Return the confusion matrix of a prediction for each of `Setup.identified`."""
+    corpus = setup.corpus
+    frame = confusion_matrix(corpus.classes[setup.identified], predicted, corpus.labels)
+    caption = "Texts by their likeliest L1, over all folds."
+    return Heatmap(name, f"Confusion matrix: {system}", caption, frame, "Texts")
+
+
+def accuracy_tests(
+    name: str, title: str, setup: Setup, system: str, predicted: dict[str, Array]
+) -> Iterator[ResultTable]:
+    """Yield a table that compares the accuracy of `system` with that of each of the others."""
+    truth, writers = setup.corpus.classes[setup.identified], setup.corpus.authors[setup.identified]
+    right = {each: (classes == truth).astype(float) for each, classes in predicted.items()}
+    rows = [
+        {"System": system, "Against": other} | paired_test(right[system] - right[other], writers)
+        for other in predicted
+        if other != system
+    ]
+    return comparison_table(name, title, rows)
+
+
+def _proficiency_table(setup: Setup, systems: dict[str, pd.DataFrame]) -> Iterator[ResultTable]:
+    rows = []
+    for level, is_at_level in setup.proficiency_levels.items():
+        counted = is_at_level[setup.identified]
+        for name, found in systems.items() if counted.any() else ():
+            cells = _cells(setup, found[counted])
+            rows.append({"Proficiency": level, "System": name, "Texts": counted.sum()} | cells)
+    if rows:
+        caption = "The models are the same, trained on every level."
+        title = "Identification by proficiency"
+        yield ResultTable("identify_proficiency", title, caption, pd.DataFrame(rows))

@@ -6,21 +6,28 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from l1seg.arrays import Array
 from l1seg.errors import InputError
 from l1seg.evaluation import composites, folds
 from l1seg.evaluation.composites import Recipe
-from l1seg.evaluation.folds import Fold
+from l1seg.evidence.crossfit import Fold
 from l1seg.io.labels import label_key
 from l1seg.model.catalogue import Catalogue, find_labels
 from l1seg.options import Protocol
-from l1seg.studies.findings import trim_name
-from l1seg.text.texts import Texts
 
 Pair = tuple[int, int]
 Varying = Literal["l1", "topic", "writer"]
 _FEWEST_ESSAYS = 3
+_MANY_PROMPTS = 30
+_MOST_CLUSTERS = 250
+_MOST_LEVELS = 12
+
+
+def trim_name(trimmed: bool) -> str:
+    """Return what the tables call composites that are trimmed, or not."""
+    return "trimmed" if trimmed else "whole"
 
 
 class Dataset(NamedTuple):
@@ -33,18 +40,23 @@ class Dataset(NamedTuple):
 
     @property
     def title(self) -> str:
+        """Its name in a table, where the L1s are stated elsewhere."""
         what = {"topic": "topic varies", "l1": "L1 varies", "writer": "writers of one L1"}
         return f"{trim_name(self.trimmed)}, {what[self.varying]}"
 
 
 @dataclass(frozen=True)
 class Setup:
+    """A corpus's catalogue with the options of `experiment`, and what follows from them."""
+
     corpus: Catalogue
     protocol: Protocol = "strict"
-    segments: int = 5
-    trims: tuple[bool, ...] = (True, False)
+    segments: int = 5  # the most essays in a composite
+    trims: tuple[bool, ...] = (True, False)  # the first kind of composite is the headline
     pair: tuple[str, ...] = ()
     seed: int = 0
+    tables: frozenset[int] = frozenset({1, 2, 3})
+    max_order: int | None = None
 
     def check(self) -> None:
         """Raise now what would otherwise be raised in the middle of a study."""
@@ -54,7 +66,7 @@ class Setup:
 
     @cached_property
     def folds(self) -> list[Fold]:
-        """For segmentation. Under `paper`, the first is the devset and the second the test set."""
+        """The folds for segmentation. Under `paper` they test on the devset, then the test set."""
         corpus = self.corpus
         if self.protocol == "paper":
             return folds.paper_splits(corpus.classes, corpus.described["split"])
@@ -63,16 +75,76 @@ class Setup:
 
     @cached_property
     def test_folds(self) -> list[int]:
+        """Those of `folds` whose test texts were not trained on."""
         return [1] if self.protocol == "paper" else list(range(len(self.folds)))
 
     @cached_property
-    def nli_folds(self) -> list[Fold]:
+    def identification_folds(self) -> list[Fold]:
+        """The folds for identification, which test only the corpus's test split if it has one."""
+        corpus, given = self.corpus, self.corpus.described["fold"]
+        is_test = self._is_test_split
+        has_split = is_test.any() and not is_test.all()
         if self.protocol == "strict":
-            return self.folds
-        return folds.poster_folds(self.corpus.classes, self.corpus.described["fold"])
+            return self._strict_split(is_test) if has_split else self.folds
+        if has_split and len(set(given) - {""}) < 2:
+            return [Fold(np.flatnonzero(~is_test), np.flatnonzero(is_test))]
+        return folds.poster_folds(corpus.classes, given)
+
+    @cached_property
+    def identified(self) -> Array:
+        """The rows that identification is tested on, fold after fold."""
+        return np.concatenate([fold.test for fold in self.identification_folds])
+
+    @property
+    def identification_summary(self) -> str:
+        """A sentence for captions on how identification is tested."""
+        count = len(self.identification_folds)
+        is_split = self._is_test_split.any() and self._is_test_split[self.identified].all()
+        where = " of the corpus's test split" if is_split else ""
+        return f"{len(self.identified):,} test texts{where}, in {count} fold{'s' * (count > 1)}."
+
+    @cached_property
+    def _is_test_split(self) -> Array:
+        return np.array([split.lower() == "test" for split in self.corpus.described["split"]])
+
+    def _strict_split(self, is_test: Array) -> list[Fold]:
+        """Test on the split at once if it shares no writer or prompt, and else fold by fold."""
+        corpus = self.corpus
+        whole = Fold(np.flatnonzero(~is_test), np.flatnonzero(is_test))
+        groupings = [corpus.authors, corpus.prompts] if corpus.prompts.any() else [corpus.authors]
+        is_shared = any(np.isin(each[whole.train], each[whole.test]).any() for each in groupings)
+        parts = [
+            Fold(train[~is_test[train]], test[is_test[test]])
+            for train, test in (self.folds if is_shared else [whole])
+            if is_test[test].any()
+        ]
+        if any(len(np.unique(corpus.classes[part.train])) < 2 for part in parts):
+            raise InputError(
+                "Leaving out the test split with its writers and prompts leaves under two L1s to "
+                "train on; use --protocol paper, or remove the `split` column."
+            )
+        return parts
+
+    @property
+    def proficiency_levels(self) -> dict[str, Array]:
+        """Which texts are at each level of proficiency, if the corpus tells levels apart.
+
+        Scores with many values are grouped by quartile.
+        """
+        given = self.corpus.described["proficiency"]
+        names = sorted(set(given) - {""})
+        scores = pd.to_numeric(pd.Series(given), errors="coerce")
+        found = {}
+        if len(names) <= _MOST_LEVELS:
+            found = {name: given == name for name in names}
+        elif scores.nunique() > _MOST_LEVELS:
+            for _, part in scores.groupby(pd.qcut(scores, 4, duplicates="drop"), observed=True):
+                found[f"{part.min():g} to {part.max():g}"] = scores.index.isin(part.index)
+        return found if len(found) > 1 else {}
 
     @cached_property
     def pairs(self) -> list[Pair]:
+        """Every pair of L1s."""
         return list(combinations(range(len(self.corpus.labels)), 2))
 
     @cached_property
@@ -90,7 +162,10 @@ class Setup:
         return [(min(chosen), max(chosen))]
 
     def focus_datasets(self, varying: Varying, trimmed: bool) -> list[Dataset]:
-        """Under `paper`, TOEFL11 gives German and Italian on P7, and Italian on P7 and P8."""
+        """Return the datasets of Tables 1 and 2.
+
+        Under `paper`, TOEFL11 gives German and Italian on P7, and Italian on P7 and P8.
+        """
         prompts = self._toefl_prompts
         if varying == "l1":
             return [Dataset(varying, pair, trimmed, prompts[:1]) for pair in self.focus]
@@ -102,16 +177,14 @@ class Setup:
 
     @cached_property
     def _toefl_prompts(self) -> tuple[int, ...]:
-        numbers = dict(
-            zip(self.corpus.described["prompt"], self.corpus.prompts.tolist(), strict=True)
-        )
-        found = self.protocol == "paper" and {"P7", "P8"} <= numbers.keys()
-        return (numbers["P7"], numbers["P8"]) if found else ()
+        names, numbers = self.corpus.described["prompt"], self.corpus.prompts.tolist()
+        number_of = dict(zip(names, numbers, strict=True))
+        found = self.protocol == "paper" and {"P7", "P8"} <= number_of.keys()
+        return (number_of["P7"], number_of["P8"]) if found else ()
 
-    def recipes(self, dataset: Dataset, fold: int) -> list[Recipe]:
-        """The same for every model and every worker."""
+    def recipes(self, dataset: Dataset, fold: int, essays: Array) -> list[Recipe]:
+        """Draw a dataset's composites from `essays`, which are among those that `fold` tests."""
         corpus, sizes = self.corpus, range(min(_FEWEST_ESSAYS, self.segments), self.segments + 1)
-        essays = self.folds[fold].test
         essays = essays[composites.long_enough(corpus.sentence_counts[essays], dataset.trimmed)]
         essays = essays[np.isin(corpus.classes[essays], dataset.l1s)]
         if dataset.prompts:
@@ -128,16 +201,15 @@ class Setup:
         return composites.different_writers(pools, corpus.authors, sizes)
 
     def clusters(self, recipes: list[Recipe]) -> Array:
-        """For the bootstrap: by prompt if there are many, since pairs reuse essays."""
+        """Return each composite's cluster for the bootstrap.
+
+        Pairs reuse essays, so it is the prompt if there are many, and else the first essay. Beyond
+        `_MOST_CLUSTERS`, clusters are merged, so that sums by cluster do not grow with the corpus.
+        """
         firsts = np.array([recipe[0] for recipe in recipes], np.int64)
-        return self.corpus.prompts[firsts] if self.corpus.prompts.max() >= 30 else firsts
+        has_many_prompts = self.corpus.prompts.max() >= _MANY_PROMPTS
+        return (self.corpus.prompts[firsts] if has_many_prompts else firsts) % _MOST_CLUSTERS
 
     def name(self, l1s: tuple[int, ...]) -> str:
+        """Return what the tables call a pair of L1s."""
         return "–".join(self.corpus.labels[l1] for l1 in l1s)
-
-
-class Work(NamedTuple):
-    """What a worker has. The client has only the `Setup`."""
-
-    setup: Setup
-    texts: Texts
