@@ -2,7 +2,8 @@
 PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$p -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null \
 	&& echo $$p && break; done)
-CONSTRAINTS ?= constraints.txt
+# Several of the pinned versions have no wheels for Intel Macs.
+CONSTRAINTS ?= $(if $(findstring Darwin x86_64,$(shell uname -sm)),,constraints.txt)
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet $(if $(CONSTRAINTS),--constraint $(CONSTRAINTS))
 
