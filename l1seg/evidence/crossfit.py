@@ -1,6 +1,7 @@
 """Folds in which no text is scored by a model that saw its writer or its prompt."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -32,11 +33,29 @@ def inner_folds(classes: Array, writers: Array, prompts: Array, count: int = FOL
         The number of folds. There are up to nine if most writers answer most prompts, since a fold
         must then be some of the writers on some of the prompts.
     """
-    for folds in crossed_folds(classes, writers, prompts, ((count, 1), (4, 2), (3, 3))):
+    by_prompt = unseen(_prompts_by_shared_writers(writers, prompts, count), writers, prompts)
+    for folds in chain([by_prompt], crossed_folds(classes, writers, prompts, ((4, 2), (3, 3)))):
         shares = np.array([_label_shares(classes, fold.train) for fold in folds])
         if shares.min() > 0 and shares.mean(axis=0).min() >= _ENOUGH_TRAINING:
             return folds
     return partition(stratified_group_folds(classes, writers, count))
+
+
+def _prompts_by_shared_writers(writers: Array, prompts: Array, count: int) -> Array:
+    """Each row's fold, with prompts that the same people answered in one fold as far as can be.
+
+    That leaves much more to train on than random folds would, where a course sets many prompts.
+    """
+    from scipy.sparse import bmat, csr_array  # slow to import, and only training needs it
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    prompt, writer = (np.unique(each, return_inverse=True)[1] for each in (prompts, writers))
+    answered, sizes = csr_array((np.ones(len(prompt)), (prompt, writer))), np.bincount(prompt)
+    graph = bmat([[None, answered], [answered.T, None]], format="csr")
+    order = reverse_cuthill_mckee(graph, symmetric_mode=True)  # keeps neighbours close together
+    order = order[order < len(sizes)]
+    middles = np.cumsum(sizes[order]) - sizes[order] / 2
+    return (middles * count // len(prompt))[np.argsort(order)][prompt]
 
 
 def _label_shares(classes: Array, rows: Array) -> Array:
@@ -68,16 +87,19 @@ def partition(cells: Array) -> list[Fold]:
     return [Fold(np.flatnonzero(cells != c), np.flatnonzero(cells == c)) for c in np.unique(cells)]
 
 
-def stratified_group_folds(classes: Array, groups: Array, count: int) -> Array:
+def stratified_group_folds(
+    classes: Array, groups: Array, count: int, sizes: Array | int = 1
+) -> Array:
     """Each row's fold. Whole groups, largest first, go to the fold with least of their classes.
 
+    Rows count by their `sizes`.
     scikit-learn's StratifiedGroupKFold does the same, in seconds where this takes milliseconds.
     """
     if count == 1:
         return np.zeros(len(classes), int)
     group = np.unique(groups, return_inverse=True)[1]
     members = np.zeros((group.max() + 1, classes.max() + 1))
-    np.add.at(members, (group, classes), 1)
+    np.add.at(members, (group, classes), sizes)
     loads, fold_of = np.zeros((count, members.shape[1])), np.empty(len(members), int)
     for index in np.argsort(-members.sum(axis=1), kind="stable"):
         fold_of[index] = np.argmin(loads @ members[index] + 1e-9 * loads.sum(axis=1))

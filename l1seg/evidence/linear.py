@@ -12,7 +12,7 @@ from l1seg.evidence.base import Evidence, Examples, Pattern
 from l1seg.evidence.counting import NgramCounts
 from l1seg.evidence.features import LETTERS, VIEWS, Features, Template
 from l1seg.evidence.passages import passage_bounds
-from l1seg.evidence.ridge import NgramParameters, Solution, View, sweep
+from l1seg.evidence.ridge import LANES, NgramParameters, Solution, View, Visit, sweep
 from l1seg.evidence.vocabulary import Vocabulary
 from l1seg.parallel import Task, at_once
 from l1seg.text.texts import Texts
@@ -29,7 +29,7 @@ class NgramEvidence(Evidence):
     def __init__(self, parameters: NgramParameters | None = None) -> None:
         self.parameters = parameters or NgramParameters()
         self.views: dict[str, View] = {}
-        self.intercept: Array = np.zeros(0)
+        self.intercept: Array = np.zeros(0)  # all zero, but for models of format version 1
 
     def fit(self, texts: Texts, classes: Array, writers: Array) -> None:
         rows = np.argsort(writers, kind="stable")
@@ -53,14 +53,18 @@ class NgramEvidence(Evidence):
             views.append(
                 task("choose-ngrams", _choose, counts, name, blocks[-1], labels, parameters)
             )
-        solution = task("start-ridge", _unsolved, views, labels)
-        rounds = parameters.rounds if len(blocks) > 1 else 1
-        epochs = parameters.epochs // rounds
-        for number, block in list(enumerate(blocks)) * rounds:
-            solution = task(
-                "fit-ridge", sweep, solution, block, number, label_sizes, parameters, epochs
-            )
-        return task("finish-ridge", _fitted, solution, parameters)
+        solution, total = task("start-ridge", _unsolved, views, labels), None
+        # A lone block's n-grams need finding only once, so all its epochs are one visit.
+        rounds, epochs = (parameters.epochs, 1) if len(blocks) > 1 else (1, parameters.epochs)
+        rng = np.random.default_rng(0)  # a fixed order of blocks converges far more slowly
+        for round_ in range(rounds):
+            for number in rng.permutation(len(blocks)).tolist():
+                arguments = blocks[number], Visit(number, round_, epochs), label_sizes, parameters
+                solution = task("fit-ridge", sweep, solution, *arguments)
+                # Each solution leans towards the block just seen; the last round's mean does not.
+                if round_ == rounds - 1:
+                    total = task("average-ridge", _add_weights, total, solution, labels)
+        return task("finish-ridge", _fitted, total, len(blocks), parameters)
 
     def score(self, texts: Texts) -> Array:
         return self._scores(texts, texts.token_bounds, np.ones(len(texts), np.int64), 1)[:, 0]
@@ -173,16 +177,28 @@ def _choose(
 
 
 def _unsolved(chosen: list[tuple[Array, Array]], labels: int) -> Solution:
+    columns = labels + -labels % LANES
     views = {
-        name: View(Vocabulary(hashes), scales, np.zeros((len(hashes), labels), np.float32))
+        name: View(Vocabulary(hashes), scales, np.zeros((len(hashes), columns), np.float32))
         for name, (hashes, scales) in zip(VIEWS, chosen, strict=True)
     }
-    return Solution(views, np.zeros(labels), {})
+    return Solution(views, {})
 
 
-def _fitted(solution: Solution, parameters: NgramParameters) -> NgramEvidence:
+def _add_weights(total: dict[str, View] | None, solution: Solution, labels: int) -> dict[str, View]:
+    return {
+        name: view._replace(
+            weights=view.weights[:, :labels] + (total[name].weights if total else 0)
+        )
+        for name, view in solution.views.items()
+    }
+
+
+def _fitted(total: dict[str, View], count: int, parameters: NgramParameters) -> NgramEvidence:
     evidence = NgramEvidence(parameters)
-    evidence.views, evidence.intercept = solution.views, solution.intercept
+    for name, view in total.items():
+        evidence.views[name] = view._replace(weights=view.weights / count)
+    evidence.intercept = np.zeros(total[LETTERS].weights.shape[1])
     # Weights are stored at half precision; rounding now keeps results the same after loading.
     return NgramEvidence.load(evidence.save())
 

@@ -16,6 +16,9 @@ from l1seg.evidence.base import Examples
 from l1seg.evidence.features import Features
 from l1seg.evidence.vocabulary import Vocabulary
 
+LANES = 4
+"""While it is being solved, a solution has a multiple of this many columns; spare ones stay 0."""
+
 
 @dataclass(frozen=True)
 class NgramParameters:
@@ -26,11 +29,7 @@ class NgramParameters:
     least_contrast: float = 0.3  # the scale of an n-gram that all labels use alike
     ridge: float = 0.3
     writer_variance: float = 0.02  # lets a writer's habits be put down to them, not to their label
-    intercept_variance: float = 0.05
-    epochs: int = 6
-    rounds: int = (
-        3  # how many visits to each block the epochs are spread over, if there are several
-    )
+    epochs: int = 3  # passes over the corpus
 
 
 class View(NamedTuple):
@@ -49,49 +48,52 @@ class Solution(NamedTuple):
     """The regression as far as it has been solved."""
 
     views: dict[str, View]
-    intercept: Array  # (labels,)
-    duals: dict[int, Array]  # for each block visited, shape (pieces, labels)
+    duals: dict[int, Array]  # for each block visited, shape (pieces, columns)
+
+
+class Visit(NamedTuple):
+    """One sweep's place in the whole."""
+
+    block: int
+    seed: int
+    epochs: int
 
 
 def sweep(
     solution: Solution,
     pieces: Examples,
-    block: int,
+    visit: Visit,
     label_sizes: Array,
     parameters: NgramParameters,
-    epochs: int,
 ) -> Solution:
-    """Return the solution after `epochs` passes over the pieces of one block.
+    """Return the solution after some passes over the pieces of one block.
 
     `label_sizes` counts each label's pieces in the whole corpus, so that all labels weigh the same.
     """
     features, bounds = Features(pieces.texts), pieces.texts.token_bounds
+    held = [
+        features.presence(name, vocabulary.find(features.hashes(name)), len(vocabulary), bounds)
+        for name, (vocabulary, _, _) in solution.views.items()
+    ]
     views = {
         name: view._replace(weights=view.weights.copy()) for name, view in solution.views.items()
     }
-    held = [
-        features.presence(name, vocabulary.find(features.hashes(name)), len(vocabulary), bounds)
-        for name, (vocabulary, _, _) in views.items()
-    ]
-    size, labels = len(pieces.texts), len(label_sizes)
-    duals = solution.duals.get(block, np.zeros((size, labels), np.float32)).copy()
-    intercept = solution.intercept.copy()
-    rng = np.random.default_rng(block)
+    labels, rng = len(label_sizes), np.random.default_rng([visit.block, visit.seed])
+    targets = np.pad(np.eye(labels) - 1 / labels, ((0, 0), (0, -labels % LANES)))[pieces.classes]
+    duals = solution.duals.get(visit.block, np.zeros(targets.shape, np.float32)).copy()
     _descend(
-        np.concatenate([rng.permutation(size) for _ in range(epochs)]),
+        np.concatenate([rng.permutation(len(targets)) for _ in range(visit.epochs)]),
         tuple(grams for grams, _ in held),
         tuple(gram_bounds for _, gram_bounds in held),
         tuple(np.square(view.scales) for view in views.values()),
-        np.eye(labels)[pieces.classes] - 1 / labels,
+        targets,
         parameters.ridge * label_sizes[pieces.classes] / label_sizes[label_sizes > 0].mean(),
         np.unique(pieces.writers * labels + pieces.classes, return_inverse=True)[1],
         parameters.writer_variance,
-        parameters.intercept_variance,
         tuple(view.weights for view in views.values()),
-        intercept,
         duals,
     )
-    return Solution(views, intercept, solution.duals | {block: duals})
+    return Solution(views, solution.duals | {visit.block: duals})
 
 
 @compiled
@@ -104,12 +106,10 @@ def _descend(
     ridges: Array,
     writers: Array,
     writer_variance: float,
-    intercept_variance: float,
     weights: tuple[Array, ...],
-    intercept: Array,
     duals: Array,
 ) -> None:
-    """Minimise over each piece's duals in turn, changing the last three arguments in place."""
+    """Minimise over each piece's duals in turn, changing the last two arguments in place."""
     (size, labels), views = duals.shape, len(grams)
     inverse_norms, writer_effects = np.zeros((size, views)), np.zeros((size, labels))
     for piece in range(size):
@@ -120,29 +120,66 @@ def _descend(
                 norm += squares[gram]
             inverse_norms[piece, v] = norm**-0.5 if norm else 0
 
-    sums = np.empty(labels, np.float32)
+    residual, change = np.empty(labels), np.empty(labels, np.float32)
     for piece in order:
-        residual = targets[piece] - ridges[piece] * duals[piece]
-        residual -= intercept + writer_effects[writers[piece]]
+        residual[:] = targets[piece] - ridges[piece] * duals[piece]
+        residual -= writer_effects[writers[piece]]
         for v in range(views):
-            sums[:], own = 0, weights[v]
-            for gram in grams[v][bounds[v][piece] : bounds[v][piece + 1]]:
-                for label in range(labels):
-                    sums[label] += own[np.uint32(gram), label]
-            residual -= inverse_norms[piece, v] * sums
+            held = grams[v][bounds[v][piece] : bounds[v][piece + 1]]
+            _add_rows(weights[v], held, -inverse_norms[piece, v], residual)
 
         # Each view has unit length and a weight of 1 / views, so the features' own product is 1.
-        step = residual / (1 + ridges[piece] + writer_variance + intercept_variance)
+        step = residual / (1 + ridges[piece] + writer_variance)
         duals[piece] += step
-        intercept += intercept_variance * step
         writer_effects[writers[piece]] += writer_variance * step
         for v in range(views):
-            sums[:], own, squares = (
-                step * inverse_norms[piece, v] / views,
-                weights[v],
-                squared_scales[v],
+            held = grams[v][bounds[v][piece] : bounds[v][piece + 1]]
+            for label in range(labels):
+                change[label] = step[label] * inverse_norms[piece, v] / views
+            _add_to_rows(weights[v], held, squared_scales[v], change)
+
+
+# These two loops are most of training's time. Taking four columns at once keeps them in registers.
+
+
+@compiled
+def _add_rows(matrix: Array, rows: Array, factor: float, out: Array) -> None:
+    """`out += factor * matrix[rows].sum(axis=0)`"""
+    for first in range(0, len(out), LANES):
+        i, j, k, m = (
+            np.uint32(first),
+            np.uint32(first + 1),
+            np.uint32(first + 2),
+            np.uint32(first + 3),
+        )
+        a = b = c = d = np.float32(0)
+        for at in range(len(rows)):
+            row = np.uint32(rows[at])
+            a, b, c, d = (
+                a + matrix[row, i],
+                b + matrix[row, j],
+                c + matrix[row, k],
+                d + matrix[row, m],
             )
-            for gram in grams[v][bounds[v][piece] : bounds[v][piece + 1]]:
-                square = squares[np.uint32(gram)]
-                for label in range(labels):
-                    own[np.uint32(gram), label] += square * sums[label]
+        for lane, total in enumerate((a, b, c, d)):
+            out[first + lane] += factor * total
+
+
+@compiled
+def _add_to_rows(matrix: Array, rows: Array, factors: Array, change: Array) -> None:
+    """`matrix[rows] += factors[rows, None] * change`"""
+    for first in range(0, len(change), LANES):
+        i, j, k, m = (
+            np.uint32(first),
+            np.uint32(first + 1),
+            np.uint32(first + 2),
+            np.uint32(first + 3),
+        )
+        a, b, c, d = change[i], change[j], change[k], change[m]
+        for at in range(len(rows)):
+            row = np.uint32(rows[at])
+            factor = factors[row]
+            matrix[row, i] += factor * a
+            matrix[row, j] += factor * b
+            matrix[row, k] += factor * c
+            matrix[row, m] += factor * d

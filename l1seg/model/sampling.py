@@ -1,9 +1,11 @@
 """Which passages each training task gets, so that none needs more than a bounded amount of text."""
 
+import math
+
 import numpy as np
 
 from l1seg.arrays import Array
-from l1seg.evidence.crossfit import Fold
+from l1seg.evidence.crossfit import Fold, stratified_group_folds
 from l1seg.evidence.passages import PassagePlan
 
 _ENOUGH = 0.8  # of the held-out sentences wanted; more is not worth another fold's training
@@ -11,13 +13,13 @@ _ENOUGH_OF_A_LABEL = 400  # sentences
 
 
 def blocks_of(plan: PassagePlan, rows: Array, sentences: int) -> list[Array]:
-    """All of `rows` in equal blocks of at most about `sentences`, each of whole, random writers."""
-    writers = np.unique(plan.writers[rows], return_inverse=True)[1]
-    writers = np.random.default_rng(0).permutation(writers.max() + 1)[writers]
-    sizes = np.bincount(writers, plan.lengths[rows])
-    count = np.ceil(sizes.sum() / sentences)
-    block = ((np.cumsum(sizes) - sizes) * count // sizes.sum())[writers]
-    order = np.lexsort((plan.classes[rows], writers))
+    """All of `rows` in blocks of about `sentences` at most, with a writer's rows consecutive.
+
+    Each block has whole writers, and about the same mix of labels as the others.
+    """
+    lengths, writers, classes = plan.lengths[rows], plan.writers[rows], plan.classes[rows]
+    block = stratified_group_folds(classes, writers, math.ceil(lengths.sum() / sentences), lengths)
+    order = np.lexsort((classes, writers, block))
     return np.split(rows[order], np.flatnonzero(np.diff(block[order])) + 1)
 
 
