@@ -46,11 +46,16 @@ class Calibration(NamedTuple):
         return self._replace(drift=self.drift + log_odds - log_odds.mean())
 
     @classmethod
-    def fit(cls, scores: Array, tokens: Array, classes: Array) -> "Calibration":
-        """From scores given by models that had not seen these texts or their writers."""
+    def fit(
+        cls, scores: Array, tokens: Array, classes: Array, quantile: float = 0.99
+    ) -> "Calibration":
+        """From scores given by models that had not seen these texts or their writers.
+
+        Trust stops growing with length at this `quantile` of `tokens`.
+        """
         from scipy.optimize import minimize  # slow to import, and only training needs it
 
-        count, longest = scores.shape[1], float(np.quantile(tokens, 0.99))
+        count, longest = scores.shape[1], float(np.quantile(tokens, quantile))
         weights = balancing_weights(classes)[:, None]
         # Platt's targets keep a small, separable corpus from claiming certainty.
         doubt = 1 / (np.bincount(classes)[classes, None] + 2)

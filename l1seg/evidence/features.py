@@ -73,7 +73,7 @@ class Features:
             return self._letters[0]
         hashes = np.empty((len(self.texts.tokens), len(VIEWS[view])), np.uint64)
         for column, template in zip(hashes.T, VIEWS[view], strict=True):
-            column[:] = self._hash(template)
+            column[:] = self.hashed(template)
         return hashes.ravel()
 
     def presence(self, view: str, grams: Array, width: int, bounds: Array) -> tuple[Array, Array]:
@@ -128,7 +128,8 @@ class Features:
             self._streams[name] = Stream(names, np.asarray(ids, np.int32), hash_strings(names))
         return self._streams[name]
 
-    def _hash(self, template: Template) -> Array:
+    def hashed(self, template: Template) -> Array:
+        """The hash of one template's n-gram at each token."""
         hashes = np.full(len(self.texts.tokens), hash_strings([repr(template)])[0])
         for name, offset in template:
             stream = self._stream(name)

@@ -8,6 +8,7 @@ import numpy as np
 from l1seg.arrays import Array, row_means
 from l1seg.evidence.base import Evidence
 from l1seg.evidence.calibration import Calibration
+from l1seg.evidence.familiarity import Familiarity
 from l1seg.evidence.passages import passage_bounds
 from l1seg.text.english import mask_content
 from l1seg.text.texts import Texts
@@ -28,17 +29,44 @@ class Identifier:
     text_calibration: Calibration
     span_calibration: Calibration
     usual_strength: Array  # of one writer's span, as weights on 1 and the root of its tokens
+    ceilings: Array  # (labels,) the most confidence that its authors can support for each
     masked: bool = False  # whether the evidence sees content words only as their tags
+    familiarity: Familiarity | None = None  # a model of format version 1 has none
 
     def seen(self, texts: Texts) -> Texts:
         """The texts as the evidence must be given them."""
         return mask_content(texts) if self.masked else texts
 
-    def identify(self, texts: Texts) -> Identified:
-        """Judge each text as a whole."""
-        scores = text_scores(self.evidence, self.seen(texts))
-        logs = self.text_calibration.log_probabilities(scores, np.diff(texts.token_bounds))
-        return Identified(np.exp(logs), np.ones(len(texts), bool))
+    def identify(self, texts: Texts, probabilities: Array | None = None) -> Identified:
+        """Judge each text as a whole, by the evidence or else by another system's `probabilities`.
+
+        Probabilities that pass their text's ceiling are drawn towards equal ones until they do not.
+        """
+        texts, tokens = self.seen(texts), np.diff(texts.token_bounds)
+        if probabilities is None:
+            scores = text_scores(self.evidence, texts)
+            probabilities = np.exp(self.text_calibration.log_probabilities(scores, tokens))
+        novelty = np.diff(self.novelty_totals(texts)[texts.text_bounds])
+        even = 1 / probabilities.shape[1]
+        allowed = self.most_confidence(probabilities.argmax(axis=1), novelty, tokens) - even
+        kept = allowed / np.maximum(probabilities.max(axis=1) - even, allowed)
+        is_familiar = np.ones(len(texts), bool)
+        if self.familiarity:
+            is_familiar = self.familiarity.z_scores(novelty, tokens) <= self.familiarity.threshold
+        return Identified(even + kept[:, None] * (probabilities - even), is_familiar)
+
+    def novelty_totals(self, seen: Texts) -> Array:
+        """The total novelty before each sentence, shape (sentences + 1,)."""
+        if self.familiarity:
+            return self.familiarity.novelty_totals(seen)
+        return np.zeros(len(seen.sentence_bounds))
+
+    def most_confidence(self, labels: Array, novelty: Array, tokens: Array) -> Array:
+        """The ceilings of stretches that have these labels, total novelty and sizes."""
+        if not self.familiarity:
+            return self.ceilings[labels]
+        z_scores = self.familiarity.z_scores(novelty, tokens)
+        return np.minimum(self.familiarity.ceilings(z_scores), self.ceilings[labels])
 
     def sentence_scores(self, texts: Texts) -> Array:
         """The evidence's raw scores of each sentence alone, shape (sentences, labels)."""

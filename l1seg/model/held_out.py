@@ -17,6 +17,8 @@ from l1seg.segmenters.writers import WriterModel
 from l1seg.text.texts import Texts
 
 _SPAN_SENTENCES = 8  # the longest of the short spans that are calibrated on
+_TRUSTED_LENGTH = 0.75  # a text earns no more trust for being longer than this share of passages
+_LEAST_TRUST = 0.1  # of the most that stand-ins get
 _TRIMMED_SHARE, _CROPPED_SHARE = 0.7, 0.1
 
 
@@ -67,19 +69,61 @@ def score_fold(evidence: Evidence, passages: Passages, labels: int) -> HeldOut:
     return HeldOut(passages, as_texts, spans, table[:, 0].copy())
 
 
-def calibrate(folds: list[HeldOut], parameters: TrainingParameters) -> Identifier:
-    """An identifier that lacks only its evidence."""
+def calibrate(
+    folds: list[HeldOut], left_out: list[HeldOut], authors: Array, parameters: TrainingParameters
+) -> Identifier:
+    """Return an identifier that lacks only its evidence and familiarity.
+
+    Parameters
+    ----------
+    folds
+        Scores of unseen writers or, in labels with too few, of unseen stretches of text.
+    left_out
+        For such labels, the scores of one unseen author each.
+    authors
+        How many authors each label has.
+    """
     spans = Scored.join([fold.spans for fold in folds])
+    for_texts = Calibration.fit(*Scored.join([fold.texts for fold in folds]), _TRUSTED_LENGTH)
     for_spans = Calibration.fit(*spans)
     if not all(fold.passages.by_writer for fold in folds):
-        for_spans = for_spans.tempered(parameters.trust_in_stand_ins)
+        for_spans = for_spans.tempered(_trust(for_spans, left_out, parameters.trust_in_stand_ins))
     return Identifier(
         evidence=None,  # type: ignore[arg-type]
-        text_calibration=Calibration.fit(*Scored.join([fold.texts for fold in folds])),
+        text_calibration=for_texts,
         span_calibration=for_spans,
         usual_strength=fit_usual_strength(for_spans, spans.scores, spans.tokens),
+        ceilings=_ceilings(for_texts, left_out, authors),
         masked=parameters.mask_content,
     )
+
+
+def _trust(calibration: Calibration, left_out: list[HeldOut], most: float) -> float:
+    """The factor on logits, up to `most`, under which the worst left-out author is likeliest."""
+
+    def likelihood(trust: float, scored: Scored) -> float:
+        logs = calibration.tempered(trust).log_probabilities(scored.scores, scored.tokens)
+        return float(logs[np.arange(len(logs)), scored.classes].mean())
+
+    def worst(trust: float) -> float:
+        return min((likelihood(trust, author.spans) for author in left_out), default=trust)
+
+    return float(max(most * np.geomspace(_LEAST_TRUST, 1, 12), key=worst))
+
+
+def _ceilings(calibration: Calibration, left_out: list[HeldOut], authors: Array) -> Array:
+    """The most confidence that each label may get, however much text there is.
+
+    By the rule of succession, n authors support (n + 1) / (n + 2). And if a share f of some unseen
+    author's passages were wrongly given a label, it would be right at best 1 in 1 + f times.
+    """
+    ceilings = (authors + 1) / (authors + 2)
+    for author in left_out:
+        scores, tokens, classes = author.texts
+        given = calibration.log_probabilities(scores, tokens).argmax(axis=1)
+        wrongly = np.bincount(given[given != classes], minlength=len(authors)) / (len(given) + 1)
+        ceilings = np.minimum(ceilings, 1 / (1 + wrongly))
+    return ceilings
 
 
 def fit_cohesion(folds: list[HeldOut], identifier: Identifier, most_sentences: int) -> WriterModel:

@@ -28,12 +28,13 @@ class Identifying:
         rows, texts = screening.remaining()
         if not rows:
             return results
-        probabilities, is_familiar = model.identifier.identify(texts)
+        by_poster = None
         if model.poster:
             from l1seg.evidence.poster import CONTEXT  # only that system needs its imports
 
             context = table.select(CONTEXT).take(rows).to_pydict()
-            probabilities = model.poster.probabilities(model.identifier.seen(texts), context)
+            by_poster = model.poster.probabilities(model.identifier.seen(texts), context)
+        probabilities, is_familiar = model.identifier.identify(texts, by_poster)
         best = probabilities.argmax(axis=1)
         judged = [
             replace(

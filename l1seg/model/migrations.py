@@ -35,6 +35,7 @@ def from_version_1(old: dict[str, Any]) -> dict[str, Any]:
         "span_calibration": named(_CALIBRATION, old["span_calibration"]),
         "usual_strength": old["usual_strength"],
         "familiarity": None,
+        "ceilings": [1.0] * len(old["labels"]),
         "cohesion": {
             "span_weights": named(SPAN_FEATURES, old["writers"][0]),
             "cue_weights": old["writers"][1],

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from l1seg.evidence.familiarity import FamiliarityParameters
 from l1seg.segmenters.hypotheses import DecodingParameters
 
 
@@ -14,6 +15,7 @@ class TrainingParameters:
     # For some labels, log odds to add in their favour for each 100 tokens of text.
     label_log_odds: dict[str, float] = field(default_factory=dict)
     decoding: DecodingParameters | None = None  # if given, its priors are used and not fitted
+    familiarity: FamiliarityParameters = field(default_factory=FamiliarityParameters)
     claim_calibration: bool = True  # false if the model will meet other kinds of text than these
 
     # The shares of held-out single texts, and of composites with one label, that must stay whole.
@@ -25,4 +27,6 @@ class TrainingParameters:
     # Sizes, in sentences, which bound the memory of any one task.
     block_sentences: int = 150_000  # learnt from at once
     held_out_sentences: int = 24_000  # scored by models that did not see them
+    fold_sentences: int = 40_000  # that each of those models learns from
+    familiar_sentences: int = 30_000  # that familiarity is learnt from
     cohesion_sentences: int = 40_000  # in the composites that cohesion is learnt on

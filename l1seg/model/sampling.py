@@ -10,6 +10,7 @@ from l1seg.evidence.passages import PassagePlan
 
 _ENOUGH = 0.8  # of the held-out sentences wanted; more is not worth another fold's training
 _ENOUGH_OF_A_LABEL = 400  # sentences
+_MOST_AUTHORS = 6
 
 
 def blocks_of(plan: PassagePlan, rows: Array, sentences: int) -> list[Array]:
@@ -53,4 +54,24 @@ def calibration_folds(plan: PassagePlan, train_sentences: int, test_sentences: i
         test = balanced_sample(plan, test, room)
         folds.append(Fold(balanced_sample(plan, train, train_sentences), test))
         held_out += np.bincount(plan.classes[test], plan.lengths[test], len(totals))
+    return folds
+
+
+def author_folds(plan: PassagePlan, train_sentences: int, test_sentences: int) -> list[Fold]:
+    """Leave out one author at a time, in labels that have several but are folded by stretches.
+
+    The authors with most text come first, and only a few are left out.
+    """
+    rows = np.flatnonzero(plan.writers != plan.authors)
+    authors, which = np.unique(plan.authors[rows], return_inverse=True)
+    folds = []
+    for author in authors[np.argsort(-np.bincount(which, plan.lengths[rows]), kind="stable")]:
+        train, test = (
+            np.flatnonzero(mask) for mask in (plan.authors != author, plan.authors == author)
+        )
+        if len(np.unique(plan.classes[train])) > plan.classes.max():
+            sample = balanced_sample(plan, test, test_sentences // _MOST_AUTHORS)
+            folds.append(Fold(balanced_sample(plan, train, train_sentences), sample))
+        if len(folds) == _MOST_AUTHORS:
+            break
     return folds

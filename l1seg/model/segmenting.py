@@ -144,7 +144,7 @@ class Segmenting:
 
 
 def _rounded(values: Array | None, place: int) -> float | None:
-    return None if values is None else round(float(values[place]), 4)
+    return None if values is None or np.isnan(values[place]) else round(float(values[place]), 4)
 
 
 def true_boundaries(unit_starts: Array, gold: Sequence[int]) -> Array:

@@ -13,6 +13,7 @@ import numpy as np
 from l1seg.errors import InputError
 from l1seg.evidence.base import EVIDENCE
 from l1seg.evidence.calibration import Calibration
+from l1seg.evidence.familiarity import Familiarity, FamiliarityParameters
 from l1seg.evidence.identifier import Identifier
 from l1seg.io.folder import Folder, stamp_of
 from l1seg.model.contents import FILE_NAMES, Contents, by_name, with_arrays
@@ -54,6 +55,8 @@ def save(model: Model, folder: Folder, unread: Sequence[Outcome] = ()) -> None:
         text_calibration=by_name(identifier.text_calibration),
         span_calibration=by_name(identifier.span_calibration),
         usual_strength=identifier.usual_strength.tolist(),
+        ceilings=identifier.ceilings.tolist(),
+        familiarity=identifier.familiarity and contents.put_state(asdict(identifier.familiarity)),
         cohesion=contents.put_state(model.writers._asdict()),
         evidence={"name": evidence.name, "state": contents.put_state(evidence.save())},
         rankings=model.rankings,
@@ -89,6 +92,7 @@ def _load(url: str, stamps: tuple[str | None, ...]) -> Model:
 
 def _from_manifest(manifest: dict[str, Any], contents: Contents) -> Model:
     parameters, poster = dict(manifest["parameters"]), None
+    parameters["familiarity"] = FamiliarityParameters(**parameters.get("familiarity", {}))
     if parameters.get("decoding"):
         parameters["decoding"] = _decoding(parameters["decoding"])
     if manifest["poster"]:
@@ -96,12 +100,15 @@ def _from_manifest(manifest: dict[str, Any], contents: Contents) -> Model:
 
         poster = get_poster(manifest["poster"], contents)
     evidence, cohesion = manifest["evidence"], contents.get_state(manifest["cohesion"])
+    familiarity = contents.get_state(manifest["familiarity"])
     identifier = Identifier(
         evidence=EVIDENCE[evidence["name"]].load(contents.get_state(evidence["state"])),
         text_calibration=Calibration(**with_arrays(manifest["text_calibration"])),
         span_calibration=Calibration(**with_arrays(manifest["span_calibration"])),
         usual_strength=np.array(manifest["usual_strength"]),
         masked=parameters["mask_content"],
+        familiarity=familiarity and Familiarity(**familiarity),
+        ceilings=np.array(manifest["ceilings"]),
     )
     if identifier.span_calibration.bias.shape != (len(manifest["labels"]),):
         raise ValueError("its weights do not fit its labels")

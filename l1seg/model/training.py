@@ -10,18 +10,20 @@ import numpy as np
 from l1seg.arrays import Array
 from l1seg.errors import InputError
 from l1seg.evidence.base import Evidence, Examples
+from l1seg.evidence.crossfit import Fold
 from l1seg.evidence.discriminative import Ranking, rank
+from l1seg.evidence.familiarity import Familiarity
 from l1seg.evidence.identifier import Identifier
 from l1seg.evidence.passages import PassagePlan, Passages
-from l1seg.model import held_out
+from l1seg.model import confounds, held_out
 from l1seg.model.catalogue import Catalogue, find_labels
 from l1seg.model.model import Caveat, Model
 from l1seg.model.parameters import TrainingParameters
-from l1seg.model.sampling import balanced_sample, blocks_of, calibration_folds
+from l1seg.model.sampling import author_folds, balanced_sample, blocks_of, calibration_folds
 from l1seg.options import Tagset
 from l1seg.parallel import Task, at_once
 from l1seg.segmenters import decoding
-from l1seg.segmenters.auto import span_table
+from l1seg.segmenters.auto import span_tables
 from l1seg.segmenters.hypotheses import DecodingParameters
 from l1seg.segmenters.writers import WriterModel
 from l1seg.text.english import mask_content
@@ -32,6 +34,11 @@ Take = Callable[[Array], Any]
 
 _RANKED: list[tuple[Tagset, int]] = [("penn", 2), ("penn", 3), ("claws2", 2), ("claws2", 3)]
 _UNMIXED_COMPOSITES = 400
+_FEW_WRITERS = Caveat(
+    "few writers",
+    "An L1 has under three writers, so the model may have learnt their habits and not their L1. "
+    "Its confidences are bounded, and marked as uncalibrated.",
+)
 
 
 def train(
@@ -85,13 +92,14 @@ class Training:
         evidence: Evidence | str | None = None,
     ) -> None:
         self._labels, self._take, self._task = catalogue.labels, take, task
+        self._catalogue = catalogue
         self._parameters = parameters or TrainingParameters()
         self._evidence = Evidence.named(evidence)
         self._plan = PassagePlan.plan(
             catalogue.sentence_counts, catalogue.classes, catalogue.authors, catalogue.prompts
         )
         self._everything = np.arange(len(self._plan))
-        sizes = self._parameters.block_sentences, self._parameters.held_out_sentences
+        sizes = self._parameters.fold_sentences, self._parameters.held_out_sentences
         self._folds = calibration_folds(self._plan, *sizes)
         passage_counts = np.bincount(self._plan.classes)
         if passage_counts.min() < 2 or not self._folds:
@@ -111,7 +119,12 @@ class Training:
         for label, log_odds in self._parameters.label_log_odds.items():
             lean[find_labels(self._labels, [label])] = log_odds
         evidence = self._fit(self._blocks)
-        return self._task("finish-identifier", _identifier, self._calibrated, evidence, lean)
+        sample = self._familiar_sample
+        familiarity = self._task(
+            "fit-familiarity", Familiarity.fit, sample, self._parameters.familiarity
+        )
+        parts = self._calibrated, evidence, familiarity, lean
+        return self._task("finish-identifier", _identifier, *parts)
 
     @cached_property
     def model(self) -> Any:
@@ -122,8 +135,9 @@ class Training:
             "fit-cohesion", held_out.fit_cohesion, self._held_out, self._calibrated, most
         )
         priors = parameters.decoding or self._fit_priors(writers)
+        sample = self._sample(parameters.block_sentences) if parameters.ranked else None
         rankings = [
-            task("rank-ngrams", _rank, self._sample, tagset, order)
+            task("rank-ngrams", _rank, sample, tagset, order)
             for tagset, order in (_RANKED if parameters.ranked else [])
         ]
         tagsets = [task("check-tags", _is_penn, block) for block in self._blocks]
@@ -135,30 +149,37 @@ class Training:
         return self._cut_blocks(self._everything)
 
     @cached_property
-    def _sample(self) -> Any:
-        """As much of the corpus as one task may hold."""
-        if len(self._blocks) == 1:
-            return self._blocks[0]
-        size = self._parameters.block_sentences
-        return self.passages(balanced_sample(self._plan, self._everything, size))
+    def _familiar_sample(self) -> Any:
+        return self._sample(self._parameters.familiar_sentences)
 
     @cached_property
     def _tests(self) -> list[tuple[Any, Any]]:
-        """For each fold, evidence fitted to its training passages, and its test passages."""
-        return [
-            (self._fit(self._cut_blocks(train)), self.passages(test)) for train, test in self._folds
-        ]
+        return [self._test(fold) for fold in self._folds]
 
     @cached_property
     def _held_out(self) -> list[Any]:
-        labels = len(self._labels)
-        return [
-            self._task("score-fold", held_out.score_fold, *test, labels) for test in self._tests
-        ]
+        return [self._score(*test) for test in self._tests]
 
     @cached_property
     def _calibrated(self) -> Any:
-        return self._task("calibrate", held_out.calibrate, self._held_out, self._parameters)
+        plan, parameters = self._plan, self._parameters
+        folds = author_folds(plan, parameters.fold_sentences, parameters.held_out_sentences)
+        left_out = [self._score(*self._test(fold)) for fold in folds]
+        authors = np.bincount(np.unique([plan.classes, plan.authors], axis=1)[0])
+        parts = self._held_out, left_out, authors, parameters
+        return self._task("calibrate", held_out.calibrate, *parts)
+
+    def _test(self, fold: Fold) -> tuple[Any, Any]:
+        """Evidence fitted to a fold's training passages, and its test passages."""
+        return self._fit(self._cut_blocks(fold.train)), self.passages(fold.test)
+
+    def _score(self, evidence: Any, passages: Any) -> Any:
+        return self._task("score-fold", held_out.score_fold, evidence, passages, len(self._labels))
+
+    def _sample(self, sentences: int) -> Any:
+        if len(self._blocks) == 1 and self._plan.lengths.sum() <= sentences:
+            return self._blocks[0]
+        return self.passages(balanced_sample(self._plan, self._everything, sentences))
 
     def _cut_blocks(self, rows: Array) -> list[Any]:
         blocks = blocks_of(self._plan, rows, self._parameters.block_sentences)
@@ -178,11 +199,13 @@ class Training:
         ]
         return task("fit-priors", _priors, weighed, self._parameters)
 
-    def _caveats(self) -> list[Caveat]:
-        if self._plan.by_writer:
-            return []
-        message = "An L1 has under three writers, so confidences are marked as uncalibrated."
-        return [Caveat("few writers", message)]
+    def _caveats(self) -> list[Any]:
+        """Caveats, task results of them, and None for each check that passes."""
+        caveats = [None if self._plan.by_writer else _FEW_WRITERS]
+        if confounds.has_shared_prompts(self._catalogue):
+            return [*caveats, confounds.confounded_by_prompt(self._catalogue)]
+        arguments = self._labels, self._familiar_sample
+        return [*caveats, self._task("check-subjects", confounds.confounded_by_subject, *arguments)]
 
 
 def _cut(plan: PassagePlan, texts: Texts, masked: bool) -> Passages:
@@ -203,10 +226,13 @@ def _rank(passages: Passages, tagset: Tagset, order: int) -> list[Ranking]:
     return rank(passages.texts, rows, passages.classes, labels, tagset, order)
 
 
-def _identifier(calibrated: Identifier, evidence: Evidence, lean: Array) -> Identifier:
+def _identifier(
+    calibrated: Identifier, evidence: Evidence, familiarity: Familiarity, lean: Array
+) -> Identifier:
     return replace(
         calibrated,
         evidence=evidence,
+        familiarity=familiarity,
         text_calibration=calibrated.text_calibration.leaning(lean),
         span_calibration=calibrated.span_calibration.leaning(lean),
     )
@@ -215,7 +241,7 @@ def _identifier(calibrated: Identifier, evidence: Evidence, lean: Array) -> Iden
 def _weigh(unmixed: held_out.Unmixed, identifier: Identifier, writers: WriterModel) -> Array:
     """For each text, its `log_evidence` and whether it has a single writer."""
     texts, raw_scores, is_single = unmixed
-    table = span_table(identifier, writers, texts, raw_scores, np.arange(raw_scores.shape[2]))
+    _, table = span_tables(identifier, writers, texts, raw_scores, np.arange(raw_scores.shape[2]))
     own_tables = (table[texts.sentences_of(text)] for text in range(len(texts)))
     weights = [decoding.log_evidence(own, DecodingParameters()) for own in own_tables]
     return np.column_stack([weights, is_single])
@@ -232,7 +258,7 @@ def _model(
     writers: WriterModel,
     priors: DecodingParameters,
     parameters: TrainingParameters,
-    caveats: list[Caveat],
+    caveats: list[Caveat | None],
     tagsets: list[set[bool]],
     rankings: list[list[Ranking]],
 ) -> Model:
@@ -241,4 +267,6 @@ def _model(
         raise InputError("Some texts have Penn tags and some another tag set; give just one kind.")
     names = (f"{tagset}-{order}" for tagset, order in _RANKED)
     named = dict(zip(names, rankings, strict=False))
-    return Model(labels, identifier, writers, priors, parameters, caveats, penn, named)
+    return Model(
+        labels, identifier, writers, priors, parameters, list(filter(None, caveats)), penn, named
+    )

@@ -28,6 +28,10 @@ class DecodingParameters:
     pair_share: float = 0.8  # of mixed texts have just two labels
     inside_sentence_log_odds: float = -1.5  # of a change at a clause, against one at a sentence
     weakest_boundary: float = 0.3  # the least probability of a change near a reported boundary
+    # Finding unfamiliar stretches within a text. Novelty is in standard deviations.
+    unfamiliar_log_odds: float = -4.0  # of such a stretch starting or ending at a change of writer
+    unfamiliar_shift: float = 4.0  # how novel it is expected to be
+    unfamiliar_contrast: float = 2.5  # by how much it must be more novel than the rest
 
 
 class Hypotheses(NamedTuple):
