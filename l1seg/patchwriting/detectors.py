@@ -17,6 +17,8 @@ from l1seg.text.texts import Texts
 
 DETECTORS: dict[str, str] = {
     "style": "l1seg.patchwriting.hints:StyleDetector",
+    "drafts": "l1seg.patchwriting.history.changes:DraftDetector",
+    "voice": "l1seg.patchwriting.history.voice:VoiceDetector",
 }
 """By name, the "module:function" that makes a detector from `DetectorOptions`.
 

@@ -17,42 +17,38 @@ _USUAL_WORDS = 800  # Counts are scaled to a text of this length.
 _LEAST_VARIANCE = 0.15  # Keeps a feature that the class never uses from outweighing the others.
 _RIDGE = 1.0
 _INTERCEPT = 100.0  # Added to every dot product, this leaves the class's mean unpenalised.
-_SAME_TEXT = 0.7  # Essays whose cosine is higher share much of their wording.
-
-
-class Residual(NamedTuple):
-    """One essay against the others of a cohort."""
-
-    vector: Array  # (FEATURES,) of length 1
-    others: Array  # (others,) the rows that it was compared with
+_SAME_TEXT = 0.75  # Essays whose cosine is higher share much of their wording.
 
 
 class Cohort:
     """Essays on one task, as unit vectors in which the features that vary most count least."""
 
     def __init__(self, essays: Sequence[Habits]) -> None:
+        self.essays = essays
         rates = _stacked([_row(each, _rates(each)) for each in essays])
         mean, square = rates.mean(axis=0), rates.power(2).mean(axis=0)
         self._scales = ((square - mean**2 + _LEAST_VARIANCE) ** -0.5).astype(np.float32)
         self._vectors = _stacked([self._vector(each) for each in essays])
         self._gram = (self._vectors @ self._vectors.T).toarray().astype(float)
-        self.named = [(each.named, each.words) for each in essays]
+        self._is_repeat = (np.tril(self._gram, -1) > _SAME_TEXT).any(axis=1)
 
-    def residual(self, essay: Habits, is_own: Array) -> Residual:
-        """What the cohort does not predict of an essay.
-
-        The rows where `is_own` is true are left out, and so are any copies of the essay.
-        """
+    def place(self, essay: Habits, is_by_another: Array) -> "Placed":
+        """An essay among those of other writers, less its copies and their copies of each other."""
         vector = self._vector(essay).toarray()[0]
         cosines = self._vectors @ vector
-        others = np.flatnonzero(~is_own & (cosines < _SAME_TEXT))
-        weights = np.zeros(len(cosines), np.float32)
-        weights[others] = np.linalg.solve(self._kernel(others), cosines[others] + _INTERCEPT)
-        vector -= weights @ self._vectors
-        return Residual(vector / np.linalg.norm(vector), others)
+        rows = np.flatnonzero(is_by_another & ~self._is_repeat & (cosines < _SAME_TEXT))
+        return Placed(essay, self, rows, vector, cosines)
 
-    def cosines(self, profile: Array, rows: Array) -> Array:
-        """The dot product of `profile` with each row's unit residual against the other `rows`."""
+    def residual(self, essay: "Placed") -> Array:
+        """What its peers do not predict of an essay, as a unit vector (FEATURES,)."""
+        weights = np.zeros(len(self.essays), np.float32)
+        targets = essay.cosines[essay.peers] + _INTERCEPT
+        weights[essay.peers] = np.linalg.solve(self._kernel(essay.peers), targets)
+        residual = essay.vector - weights @ self._vectors
+        return residual / np.linalg.norm(residual)
+
+    def scores(self, profile: Array, rows: Array) -> Array:
+        """The dot product of `profile` with each row's residual against the other `rows`."""
         # Row i of the inverse is proportional to the regression that leaves essay i out.
         inverse = np.linalg.inv(self._kernel(rows))
         lengths = np.sqrt((inverse @ self._gram[np.ix_(rows, rows)] * inverse).sum(axis=1))
@@ -67,6 +63,16 @@ class Cohort:
             scaled = rates * self._scales[view.features]
             values.append(scaled * np.sqrt(VIEW_WEIGHTS[name]) / (np.linalg.norm(scaled) or 1))
         return _row(essay, values)
+
+
+class Placed(NamedTuple):
+    """An essay, and the cohort that it is seen against."""
+
+    habits: Habits
+    cohort: Cohort
+    peers: Array  # (peers,) the cohort's rows that it is compared with
+    vector: Array  # (FEATURES,)
+    cosines: Array  # (cohort,)
 
 
 def _rates(essay: Habits) -> list[Array]:

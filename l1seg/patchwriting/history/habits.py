@@ -85,10 +85,12 @@ def habits_of(prose: str) -> Habits:
     commas = np.cumsum(typed == hash_strings(","))
     hashes = {
         "words": [typed],
-        "word pairs": [_ngrams(lower, 2)],
+        "word pairs": [ngram_hashes(lower, 2)],
         "grammar": [grammar],
-        "grammar pairs": [_ngrams(grammar, 2)],
-        "characters": [_ngrams(np.frombuffer(characters.encode("utf-32-le"), "<u4"), _CHARACTERS)],
+        "grammar pairs": [ngram_hashes(grammar, 2)],
+        "characters": [
+            ngram_hashes(np.frombuffer(characters.encode("utf-32-le"), "<u4"), _CHARACTERS)
+        ],
         "punctuation": [
             typed[marks],
             spacing,
@@ -97,7 +99,7 @@ def habits_of(prose: str) -> Habits:
         ],
         "sentences": [
             typed[stops + 1],
-            _ngrams(grammar, 2)[stops + 1],
+            ngram_hashes(grammar, 2)[stops + 1],
             2 * np.log2(np.diff(stops)),  # The length, in steps of half a doubling.
             np.diff(commas[stops]),
         ],
@@ -125,7 +127,8 @@ def _grammar_of(token: str) -> str:
     return "-" + (ending[0] if ending else "*")
 
 
-def _ngrams(values: Array, length: int) -> Array:
+def ngram_hashes(values: Array, length: int) -> Array:
+    """A hash of each run of `length` values."""
     count = max(0, len(values) - length + 1)
     hashes = np.zeros(count, np.uint64)
     for offset in range(length):
