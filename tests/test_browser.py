@@ -12,7 +12,7 @@ from tests.course import GROUP, Course
 from tests.helpers import EXAMPLE, program, wait_until
 
 HOSTILE = "<script>document.title = 'ran'</script> <img src=x onerror=\"document.title = 'ran'\">"
-LOCAL = ("file:", "data:", "http://127.0.0.1:")
+LOCAL = ("file:", "data:", "blob:", "http://127.0.0.1:")
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +63,13 @@ def press(within, name):
     """Press a button of a live page, and wait for the page that comes back."""
     with within.page.expect_event("load"):
         within.get_by_role("button", name=name).first.click()
+
+
+def save_a_record(page, folder):
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Save a record").click()
+    download.value.save_as(folder / download.value.suggested_filename)
+    return folder / download.value.suggested_filename
 
 
 def assert_fits_every_screen(page):
@@ -151,21 +158,22 @@ def test_a_teacher_decides_and_saves_a_record(page, scanned, tmp_path):
         press(card, "Save the note")
         press(card, "Discussed")
         expect(card).to_be_in_viewport()
-        with page.expect_download() as download:
-            page.get_by_role("link", name="Save a record").click()
-        download.value.save_as(tmp_path / "record.html")
-        assert download.value.suggested_filename.startswith("record-amara-essay")
+        records = [save_a_record(page, tmp_path / "live")]
         wait_until(lambda: course.rows("findings.csv", "Amara")[0]["decision"] == "discussed")
 
     saved = json.loads((course.out / "decisions.json").read_text("utf-8"))["decisions"]
     assert [each["action"] for each in saved] == ["dismiss", "confirm", "note", "discussed"]
     assert course.rows("essays.csv", "Bao")[0]["status"] == "clear"
+    page.goto(course.page_of("Amara").as_uri())
+    records.append(save_a_record(page, tmp_path / "static"))
     shutil.rmtree(course.out)
-    page.goto((tmp_path / "record.html").as_uri())
     facts = hashlib.sha256(file).hexdigest(), f"l1seg {l1seg.__version__}", "2 readings", HOSTILE
-    for fact in (*facts, "sleeper.pdf, page 1", "Confirmed", "She will write it again."):
-        assert fact in page.inner_text("main")
-    assert page.locator("a:not([href^='#'])").count() == 0
+    for record in records:
+        assert record.name.startswith("record-amara-essay")
+        page.goto(record.as_uri())
+        for fact in (*facts, "sleeper.pdf, page 1", "Confirmed", "She will write it again."):
+            assert fact in page.inner_text("main")
+        assert page.locator("script, a:not([href^='#'])").count() == 0
 
 
 def test_a_scans_pages_fit_every_screen(page, scanned):

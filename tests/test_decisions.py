@@ -12,8 +12,8 @@ from l1seg import InputError
 from l1seg.io.folder import Folder
 from l1seg.io.lock import locked
 from l1seg.patchwriting import decision_files as files
-from l1seg.patchwriting.decisions import Decision, Passage, by_subject, verdict
-from l1seg.patchwriting.results import Essay, Finding, Group, Scanned
+from l1seg.patchwriting.decisions import Decision, Passage, by_subject, text_hash, verdict
+from l1seg.patchwriting.results import Essay, Finding, Scanned
 from l1seg.report.teacher.marking import Mark, stretches
 from l1seg.report.teacher.triage import need_for_a_talk
 
@@ -71,10 +71,11 @@ def test_a_dismissal_outlasts_corrected_words_but_not_new_evidence():
 
 
 def test_the_assignments_wording_excuses_those_words_only():
-    group = Group("g", ["a", "b"], [], " ".join(WORDS[10:60]), 50, set_aside=False)
-    decisions = [Decision("assignment", "g", passage=Passage.of_group(group))]
-    assert is_dismissed(finding(10, 60, "classmate", "b", group="renamed"), decisions)
-    assert not is_dismissed(finding(10, 90, "classmate", "b", group="wider"), decisions)
+    passage = Passage.of_group(" ".join(WORDS[10:60]), [text_hash(TEXT)])
+    decisions, later = [Decision("assignment", "g", passage=passage)], f"{TEXT} more"
+    assert is_dismissed(finding(10, 60, "classmate", "b", group="renamed"), decisions, later)
+    assert is_dismissed(finding(10, 80, "classmate", "b", group="g"), decisions)
+    assert not is_dismissed(finding(10, 80, "classmate", "b", group="g"), decisions, later)
     assert not is_dismissed(finding(10, 200, "classmate", "b", group="g"), decisions)
 
 

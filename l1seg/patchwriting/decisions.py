@@ -17,7 +17,7 @@ from typing import Literal
 
 import numpy as np
 
-from l1seg.patchwriting.results import Essay, Finding, Group
+from l1seg.patchwriting.results import Essay, Finding
 
 Action = Literal["dismiss", "confirm", "discussed", "note", "assignment"]
 """What a teacher can decide. `assignment` dismisses a group's wording in every essay."""
@@ -32,7 +32,7 @@ class Passage:
 
     kind: str
     source: str | None
-    context: str  # the hash of the essay's text, or the id of the group
+    texts: str  # the hashes of the essays that had it then, with spaces between them
     shingles: str  # a 16-bit hash of each three words in a row, sorted, in base 64
 
     @classmethod
@@ -41,8 +41,8 @@ class Passage:
         return cls(finding.kind, finding.source, text_hash(text), shingles)
 
     @classmethod
-    def of_group(cls, group: Group) -> "Passage":
-        return cls("classmate", None, group.id, _packed(group.text))
+    def of_group(cls, wording: str, text_hashes: Iterable[str]) -> "Passage":
+        return cls("classmate", None, " ".join(text_hashes), _packed(wording))
 
     def is_same_evidence(self, finding: Finding) -> bool:
         """Which classmate stands for a group may change, and a classmate may prove the author."""
@@ -65,7 +65,7 @@ class Decision:
     subject: str  # the id of a finding or a group, or what `essay_subject` gives
     essay: str | None = None  # None for a group
     note: str = ""
-    passage: Passage | None = None
+    passage: Passage | None = field(default=None, repr=False)
     is_listed: bool = False  # it stands for a line of dismissed.txt, and goes when the line does
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     at: str = field(default_factory=lambda: f"{datetime.now().astimezone():%Y-%m-%d %H:%M %z}")
@@ -112,7 +112,7 @@ def _carried_over(finding: Finding, text: str, decisions: Iterable[Decision]) ->
     Several passages may have grown into one finding, so those of one action count together.
     """
     shingles = _shingles(text[finding.start : finding.end])
-    words, contexts = len(shingles) + _SHINGLE_WORDS - 1, (text_hash(text), finding.group)
+    words, own_hash = len(shingles) + _SHINGLE_WORDS - 1, text_hash(text)
     overlapping = defaultdict[Action, list[Decision]](list)
     known, unchanged = defaultdict[Action, set[int]](set), set[Action]()
     for decision in decisions:
@@ -121,7 +121,7 @@ def _carried_over(finding: Finding, text: str, decisions: Iterable[Decision]) ->
             if len(own) >= min(words / 2, 2 * _SHINGLE_WORDS):  # more than a phrase in common
                 overlapping[decision.action].append(decision)
                 known[decision.action] |= own
-                if decision.passage.context in contexts:
+                if own_hash in decision.passage.texts:
                     unchanged.add(decision.action)
 
     def covers(action: Action) -> bool:

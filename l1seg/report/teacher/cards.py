@@ -81,6 +81,8 @@ class Card:
         finding, excerpt = self.finding, self.essay.excerpts.get(self.finding.id)
         if not excerpt or finding.source_start is None or finding.source_end is None:
             return []
+        if (finding.kind, finding.excuse) == ("classmate", "assignment"):
+            return []  # any classmate would do, and none has a part in it
         marks = [Mark(finding.source_start, finding.source_end, self.look, 1, self.number)]
         marks += self._details(finding.source_changed, [other for _, other in finding.links])
         start, end = finding.source_start - excerpt.start, finding.source_end - excerpt.start

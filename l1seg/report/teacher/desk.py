@@ -89,7 +89,8 @@ class Desk:
 
     def _decision(self, action: Action, subject: str, essay_id: str | None) -> Decision:
         report = self.report()
-        group = report.groups.get(subject)
+        if action == "assignment" and subject in report.groups:
+            return _on_group(report, subject, report.groups[subject].text)
         if essay_id in report.cases:
             essay = report.essays[essay_id]
             finding = next((each for each in essay.result.findings if each.id == subject), None)
@@ -97,12 +98,16 @@ class Desk:
                 passage = Passage.of_finding(finding, essay.text)
                 return Decision(action, subject, essay_id, passage=passage)
             if finding and finding.group:
-                group = report.groups[finding.group]
+                return _on_group(report, finding.group, essay.text[finding.start : finding.end])
             if subject == essay_subject(essay) and action in ("discussed", "note"):
                 return Decision(action, subject, essay_id)
-        if group and action == "assignment":
-            return Decision(action, group.id, passage=Passage.of_group(group))
         raise InputError(
             "Nothing was saved: the report no longer has that finding, perhaps because a scan has "
             "changed it. Go back, and load the page again."
         )
+
+
+def _on_group(report: Report, group: str, wording: str) -> Decision:
+    """Call a group's wording the assignment's, in the version that the teacher was shown."""
+    hashes = (case.row.text_hash for case in report.members(report.groups[group]))
+    return Decision("assignment", group, passage=Passage.of_group(wording, hashes))

@@ -101,10 +101,10 @@ def teacher_page(essay: Essay, sheet: Sheet, is_live: bool = False) -> str:
     return render("teacher/essay.html", **_for_teacher(essay, sheet), is_live=is_live)
 
 
-def record(essay: Essay, sheet: Sheet, basis: Basis) -> str:
+def record(essay: Essay, sheet: Sheet, basis: Basis, is_live: bool = False) -> str:
     """One file that holds the evidence, the decisions, and how both came about."""
-    values = _for_teacher(essay, sheet)
-    return render("teacher/record.html", **values, basis=basis, version=__version__)
+    values = _for_teacher(essay, sheet) | {"basis": basis, "version": __version__}
+    return render("teacher/record.html", **values, is_live=is_live)
 
 
 def student_copy(essay: Essay, sheet: Sheet) -> str:

@@ -15,6 +15,7 @@ from l1seg.report.teacher.names import Label
 from l1seg.report.teacher.triage import BANDS, FLAGGED_BANDS, Band, bands_of, need_for_a_talk
 from l1seg.report.teacher.wording import NOTICE_NAMES, wording_of
 
+_MOST_LINES = 30_000  # a browser is still quick with these; essays.csv holds them all
 _LONGEST_LIST = 200  # of groups, members or unread files; the tables hold them all
 _PLACE_OF_STANDING = {standing: place for place, standing in enumerate(STANDINGS)}
 
@@ -59,10 +60,11 @@ class Shared(NamedTuple):
     group: Group
     members: list[Case]
     decisions: list[Decision]  # by which the teacher has called it the assignment's wording
+    still_open: set[str]  # the members that have an open finding for it
 
     @property
     def is_set_aside(self) -> bool:
-        return self.group.set_aside or bool(self.decisions)
+        return self.group.set_aside or bool(self.decisions and not self.still_open)
 
 
 def in_order(cases: Iterable[Case]) -> list[Case]:
@@ -80,13 +82,17 @@ def overview(report: Report, is_live: bool = False) -> str:
     cases = in_order(report.cases.values())
     shared = [_shared(report, group) for group in report.groups.values()]
     flagged = [each for each in shared if not each.is_set_aside]
-    lines = [Line(case.label, case, bands_of(case.result), report.unseen(case)) for case in cases]
+    lines = [
+        Line(case.label, case, bands_of(case.result), report.unseen(case))
+        for case in cases[:_MOST_LINES]
+    ]
     drawn = {band.name for line in lines for band in line.bands}
     return render(
         "teacher/overview.html",
         lines=lines,
         legend={name: words for name, words in BANDS.items() if name in drawn},
         unseen=[each for line in lines for each in line.unseen],
+        total=len(cases),
         counts=Counter(case.standing for case in cases),
         standings=STANDINGS,
         unread=[case for case in cases if case.standing == "unread"],
@@ -118,5 +124,9 @@ def _shared(report: Report, group: Group) -> Shared:
         for decision in case.decisions[finding.id]
         if decision.action == "assignment"
     }
-    is_still_open = any(each.group == group.id for c in members for each in c.result.findings)
-    return Shared(group, members, [] if is_still_open else list(decisions.values()))
+    still_open = {
+        case.result.id
+        for case in members
+        if any(finding.group == group.id for finding in case.result.findings)
+    }
+    return Shared(group, members, list(decisions.values()), still_open)

@@ -125,7 +125,7 @@ def _page(desk: Desk, name: str) -> str | Response:
         if case.standing != "unread" and name in (label.page, label.student_copy, label.record):
             essay, sheet = report.essays[label.id], Sheet.of(report, case)
             if name == label.record:
-                return _download(name, record(essay, sheet, Basis.of(report)))
+                return _download(name, record(essay, sheet, Basis.of(report), is_live=True))
             if name == label.student_copy:
                 return student_copy(essay, sheet)
             if unseen := report.unseen(case):

@@ -1,4 +1,5 @@
 // Ties each marked passage to its card. The links work without this, only less smoothly.
+const MARGIN = 16;
 const essay = document.querySelector(".essay");
 const aside = document.querySelector("aside");
 const isSideBySide = () => getComputedStyle(aside).position === "sticky";
@@ -14,15 +15,26 @@ function choose(number) {
   return card;
 }
 
-// Beside the essay, the card comes level with what was clicked, and the essay stays where it is.
-function showCard(number, from) {
+// How far down its passage a height in the window is, from 0 to 1.
+function depthInPassage(number, height) {
+  const marks = [...essay.querySelectorAll(`[data-card="${number}"]`)];
+  if (marks.length === 0) return 0;
+  const { top } = marks[0].getBoundingClientRect();
+  return Math.max(0, height - top) / (marks.at(-1).getBoundingClientRect().bottom - top);
+}
+
+// Beside the essay, the evidence comes level with the height in the window that was clicked.
+function showCard(number, height) {
   const card = choose(number);
-  if (isSideBySide()) {
-    const lowest = Math.max(16, innerHeight - card.offsetHeight - 16);
-    const level = Math.min(from.getBoundingClientRect().top, lowest);
-    aside.scrollTop += card.getBoundingClientRect().top - level;
+  const top = card.getBoundingClientRect().top;
+  if (!isSideBySide()) {
+    card.scrollIntoView();
+  } else if (card.offsetHeight > innerHeight) {
+    aside.scrollTop += top + depthInPassage(number, height) * card.offsetHeight - height;
+  } else {
+    aside.scrollTop += top - Math.min(height, innerHeight - card.offsetHeight - MARGIN);
+    card.scrollIntoView({ block: "nearest" });
   }
-  card.scrollIntoView({ block: isSideBySide() ? "nearest" : "start" });
   card.querySelector("summary").focus({ preventScroll: true });
 }
 
@@ -40,9 +52,10 @@ document.addEventListener("click", (event) => {
   const mark = event.target.closest(".essay [data-card]");
   if (link) {
     event.preventDefault();
-    (link.matches(".back") ? showPassage : showCard)(numberIn(link.hash), link);
+    if (link.matches(".back")) showPassage(numberIn(link.hash));
+    else showCard(numberIn(link.hash), link.getBoundingClientRect().top);
   } else if (mark && getSelection().isCollapsed) {
-    showCard(mark.dataset.card, mark);
+    showCard(mark.dataset.card, event.clientY);
   }
 });
 
@@ -59,5 +72,5 @@ addEventListener("load", () => {
   const number = numberIn(location.hash);
   const tag = document.getElementById(`passage-${number}`);
   if (tag && isSideBySide()) tag.scrollIntoView({ block: "center" });
-  showCard(number, tag ?? aside);
+  showCard(number, tag?.getBoundingClientRect().top ?? MARGIN);
 });
