@@ -10,9 +10,10 @@ import pytest
 
 import l1seg
 from recipes.example import CLASS, READING
+from tests.documents import ODF_NAMESPACES, block_quotes, kinds, notes
 from tests.helpers import EXAMPLE, program, read, sentences_of, write_files
 
-QUOTED = READING.split("\n\n")[3]
+QUOTED = READING.split("\n\n")[3].strip()
 PARAGRAPHS = [
     "My café résumé",
     *(
@@ -25,32 +26,36 @@ PARAGRAPHS = [
     "That’s why I don’t fly – it costs €5 more.",
 ]
 ESSAY = "\n\n".join(PARAGRAPHS)
-NAMESPACES = " ".join(
-    f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-    for prefix, name in {
-        **{name: name for name in ("office", "text", "style", "table")},
-        "fo": "xsl-fo-compatible",
-        "draw": "drawing",
-        "svg": "svg-compatible",
-    }.items()
-)
+COLUMNS = '<style:columns fo:column-count="2" fo:column-gap="0.5cm"/>'
 
 
-def writer_document(body, page_furniture=False):
+def writer_document(body, page_furniture=False, columns="", numbered=False):
     """Flat ODT on small pages, so that a short essay runs over several."""
     furniture = """<style:header><text:p>Travel essay, spring term</text:p></style:header>
         <style:footer><text:p>Page <text:page-number/></text:p></style:footer>"""
     return f"""<?xml version="1.0" encoding="UTF-8"?>
-    <office:document {NAMESPACES} xmlns:dc="http://purl.org/dc/elements/1.1/" office:version="1.2"
+    <office:document {ODF_NAMESPACES} xmlns:dc="http://purl.org/dc/elements/1.1/" office:version="1.2"
         office:mimetype="application/vnd.oasis.opendocument.text">
     <office:styles>
       <style:style style:name="Body" style:family="paragraph">
         <style:paragraph-properties fo:margin-bottom="0.3cm"/></style:style>
       <style:style style:name="Quotations" style:family="paragraph"><style:paragraph-properties
         fo:margin-left="1cm" fo:margin-right="1cm" fo:margin-bottom="0.3cm"/></style:style>
+      <style:style style:name="Opening" style:family="paragraph" style:parent-style-name="Body">
+        <style:paragraph-properties><style:drop-cap style:lines="2"/></style:paragraph-properties>
+      </style:style>
+      <style:style style:name="Banner" style:family="paragraph" style:parent-style-name="Body">
+        <style:paragraph-properties fo:background-color="#000080"/></style:style>
+      <style:style style:name="White" style:family="text">
+        <style:text-properties fo:color="#ffffff"/></style:style>
+      <style:style style:name="Tiny" style:family="text">
+        <style:text-properties fo:font-size="2pt"/></style:style>
+      <text:linenumbering-configuration text:number-lines="{str(numbered).lower()}"
+        text:offset="0.3cm" text:increment="1"/>
     </office:styles>
     <office:automatic-styles><style:page-layout style:name="small"><style:page-layout-properties
-      fo:page-width="14cm" fo:page-height="12cm" fo:margin="1cm"/></style:page-layout>
+      fo:page-width="14cm" fo:page-height="12cm" fo:margin="1cm">{columns}
+      </style:page-layout-properties></style:page-layout>
     </office:automatic-styles>
     <office:master-styles><style:master-page style:name="Standard" style:page-layout-name="small">
       {furniture * page_furniture}</style:master-page></office:master-styles>
@@ -77,6 +82,14 @@ a lot.</text:p>
 <text:p>The <draw:frame text:anchor-type="char" svg:width="3cm"><draw:text-box><text:p>In a box.\
 </text:p></draw:text-box></draw:frame>end.</text:p>"""
 
+NOTE = """<text:note text:note-class="{}"><text:note-citation>1</text:note-citation><text:note-body>\
+<text:p>{}</text:p></text:note-body></text:note>"""
+FEATURES = f"""<text:p text:style-name="Opening">{PARAGRAPHS[1]}\
+{NOTE.format("footnote", "See Li, page 4.")}</text:p>
+<text:p text:style-name="Banner"><text:span text:style-name="White">Seen.</text:span></text:p>
+<text:p text:style-name="Body">We<text:span text:style-name="White">i</text:span>like tra\
+<text:span text:style-name="Tiny">x</text:span>ins{NOTE.format("endnote", "Slow ones.")} too.</text:p>"""
+
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
@@ -87,6 +100,9 @@ def saved(tmp_path_factory):
         for s, p in zip(styles, PARAGRAPHS, strict=True)
     )
     drafts = {"essay.fodt": writer_document(body, True), "revised.fodt": writer_document(REVISED)}
+    drafts["features.fodt"] = writer_document(FEATURES)
+    drafts["columns.fodt"] = writer_document(body, True, columns=COLUMNS)
+    drafts["numbered.fodt"] = writer_document(body, True, numbered=True)
     write_files(folder, drafts)
     office = [
         program("soffice"),
@@ -150,6 +166,24 @@ def test_changes_are_accepted_and_nothing_else_is_lost(saved, extension):
         "In a box.",
     ]
     assert sorted(document.text.split("\n\n")) == sorted(expected)
+
+
+@pytest.mark.parametrize("extension", ["docx", "odt", "rtf", "pdf"])
+def test_every_format_gives_the_same_quotations_notes_and_notices(saved, extension):
+    (essay,) = read(saved / f"out/essay.{extension}").values()
+    assert (block_quotes(essay), kinds(essay)) == ([QUOTED], [])
+    (document,) = read(saved / f"out/features.{extension}").values()
+    assert document.text.split("\n\n")[:3] == [PARAGRAPHS[1], "Seen.", "We like trains too."]
+    last_word = PARAGRAPHS[1].split()[-1]
+    assert notes(document) == [(last_word, "See Li, page 4."), ("trains", "Slow ones.")]
+    assert kinds(document) == ["hidden"]
+
+
+@pytest.mark.parametrize("layout", ["columns", "numbered"])
+def test_a_pdfs_layout_does_not_change_its_sentences(saved, layout):
+    (document,) = read(saved / f"out/{layout}.pdf").values()
+    assert sentences_of(document.text) == sentences_of(ESSAY)
+    assert block_quotes(document) == [QUOTED]
 
 
 def test_an_encrypted_pdf_says_so(saved):

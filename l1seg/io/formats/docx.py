@@ -10,7 +10,7 @@ from l1seg.io.document import Notice, Unreadable
 from l1seg.io.formats import reader_of
 from l1seg.io.formats.body import Body
 from l1seg.io.formats.encodings import decode
-from l1seg.io.formats.filetypes import DOCUMENT_TYPES, binary_type, markup_type
+from l1seg.io.formats.filetypes import binary_type, markup_type
 from l1seg.io.formats.look import WHITE, Colour, Look, hex_colour, points
 from l1seg.io.formats.trees import Package, TreeReader, attributes, local_name
 from l1seg.io.formats.word_styles import WordStyles
@@ -122,7 +122,7 @@ class _WordReader(TreeReader):
             kind = ".html" if kind in (None, ".xml") and "htm" in name[-5:].lower() else kind
             if kind == ".docx":
                 read_docx(data, self.body, self._package)
-            elif kind in DOCUMENT_TYPES:
+            elif kind in (".html", ".mht", ".rtf"):
                 reader_of(kind)(data, self.body)
             elif kind is None:
                 for line in decode(data, self.body.code_page).splitlines():

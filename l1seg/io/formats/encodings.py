@@ -19,7 +19,7 @@ _GARBLED = re.compile(
       | ¡[¢-¿] | £[¡-¿] | [a-z]¡[A-Za-z]    # Chinese and Korean punctuation
       | [a-z.,][ÒÓÕ]                        # Mac Roman quotation marks
       | â€ | [ÂÃ][\xa0-¿]                   # UTF-8 that was once read as Windows-1252
-      | [À-ÿ]{4} | (?:[°-ÿ][¡-¿]){2} | (?:[°-¿][À-ÿ]){2}   # a word in another script
+      | ([°-ÿ])(?!\1)[¡-ÿ]{3}               # a word in another script
     """,
     re.X,
 )

@@ -10,7 +10,7 @@ from l1seg.io.formats.pdf.words import Word
 
 _PAGE_NUMBER = re.compile(r"\W*+(page\s*)?(#|[ivx]+)(\s*(of|/)\s*#)?\W*")
 _MARGIN = 0.085  # of the page's height; a margin of an inch is a little more
-_LONGEST_HEAD = 8  # words, in one that shows on a single page
+_LONGEST_HEAD = 8  # words, in one that is told by its page number
 
 
 def without_line_numbers(pages: list[list[Word]]) -> list[list[Word]]:
@@ -33,7 +33,7 @@ def _numbers_in_margin(words: list[Word], side: int) -> list[Word]:
     if not edges:
         return []
     edge = edges[-1 - len(edges) // 100]  # a head may reach further out than the text
-    numbers = (word for word in words if word.text.isdecimal() and len(word.text) < 6)
+    numbers = (word for word in words if _is_number(word.text))
     outside = (word for word in numbers if side * (word.left + word.right) / 2 > edge)
     return sorted(outside, key=lambda word: -word.baseline)
 
@@ -41,27 +41,37 @@ def _numbers_in_margin(words: list[Word], side: int) -> list[Word]:
 def heads_and_page_numbers(pages: list[list[Line]], boxes: list[Box]) -> set[Line]:
     """Page numbers, and lines at the top or bottom that recur at one height on several pages."""
     furniture = set()
-    recurring: dict[tuple[str, int], list[Line]] = defaultdict(list)
+    recurring: dict[tuple[str | int, int], list[Line]] = defaultdict(list)
     for lines, box in zip(pages, boxes, strict=True):
         upwards, margin = sorted(lines, key=lambda line: line.baseline), _MARGIN * box.height
         marks = {word.text for line in lines for word in line.words if line.is_raised(word)}
         for rank, line in enumerate(upwards):
             from_edge = min(rank, len(lines) - 1 - rank)
-            is_head, is_foot = line.baseline > box.top - margin, line.baseline < box.bottom + margin
-            if from_edge > 1 and not (is_head or is_foot):
+            in_top_margin = line.baseline > box.top - margin
+            in_margin = in_top_margin or line.baseline < box.bottom + margin
+            if from_edge > 1 and not in_margin:
                 continue
-            pattern = re.sub(r"\d+", "#", line.text.lower())
-            if (_PAGE_NUMBER.fullmatch(pattern) and (from_edge == 0 or is_head or is_foot)) or (
-                is_head and _is_name_and_page_number(line)
-            ):
+            wording, offset = re.sub(r"\d+", "#", line.text.lower()), _offset_from_page(line)
+            if _PAGE_NUMBER.fullmatch(wording) and (from_edge == 0 or in_margin):
                 furniture.add(line)
-            if re.split(r"(?<=\d)(?!\d)", line.words[0].text)[0] not in marks:  # "4 Ibid." recurs
-                recurring[pattern, round(line.baseline)].append(line)
+            elif re.split(r"(?<=\d)(?!\d)", line.words[0].text)[0] in marks:
+                continue  # a footnote, though "4 Ibid." may well recur
+            elif in_top_margin and offset == 1:
+                furniture.add(line)
+            recurring[wording, round(line.baseline)].append(line)
+            if offset is not None and from_edge == 0:  # a head that changes with the chapter
+                recurring[offset, round(line.baseline)].append(line)
     for repeats in recurring.values():
         if len({line.page for line in repeats}) >= (2 if len(pages) <= 4 else 3):
             furniture.update(repeats)
     return furniture
 
 
-def _is_name_and_page_number(line: Line) -> bool:
-    return len(line.words) <= _LONGEST_HEAD and line.words[-1].text == str(line.page + 1)
+def _offset_from_page(line: Line) -> int | None:
+    """By how much the number at one end of a short line exceeds the index of its page."""
+    ends = (line.words[-1].text, line.words[0].text) if len(line.words) <= _LONGEST_HEAD else ()
+    return next((int(end) - line.page for end in ends if _is_number(end)), None)
+
+
+def _is_number(text: str) -> bool:
+    return text.isdecimal() and len(text) < 6
