@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections import Counter
 from html import escape
+from itertools import pairwise
 from pathlib import Path
 
 import pypdfium2
@@ -40,8 +41,9 @@ LAYOUTS = {  # paragraph properties, columns, and whether lines are numbered
 
 
 def essays(data: Path) -> list[list[str]]:
-    """The paragraphs of the first essays that have enough of them."""
-    texts = (json.loads(line)["text"] for line in gzip.open(data / "use.jsonl.gz"))
+    """The paragraphs of the last essays that have enough of them."""
+    with gzip.open(data / "use.jsonl.gz") as records:
+        texts = [json.loads(line)["text"] for line in records]
     split = (
         [" ".join(line.split()) for line in text.split("\n") if line.strip()] for text in texts
     )
@@ -82,9 +84,8 @@ def flat_odt(paragraphs: list[str], properties: str, columns: int, numbered: boo
 
 def sentences(text: str) -> Counter[str]:
     (row,) = tag_documents([Document("", text)], TagSettings()).to_pylist()
-    starts = row["sentence_starts"]
-    ends = [*starts[1:], None]
-    return Counter(" ".join(row["tokens"][a:b]) for a, b in zip(starts, ends, strict=True))
+    bounds = pairwise([*row["sentence_starts"], None])
+    return Counter(" ".join(row["tokens"][start:end]) for start, end in bounds)
 
 
 def compare(paragraphs: list[str], file: Path) -> Counter[str]:

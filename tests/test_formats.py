@@ -34,7 +34,8 @@ def writer_document(body, page_furniture=False, columns="", numbered=False):
     furniture = """<style:header><text:p>Travel essay, spring term</text:p></style:header>
         <style:footer><text:p>Page <text:page-number/></text:p></style:footer>"""
     return f"""<?xml version="1.0" encoding="UTF-8"?>
-    <office:document {ODF_NAMESPACES} xmlns:dc="http://purl.org/dc/elements/1.1/" office:version="1.2"
+    <office:document {ODF_NAMESPACES} office:version="1.2"
+        xmlns:dc="http://purl.org/dc/elements/1.1/"
         office:mimetype="application/vnd.oasis.opendocument.text">
     <office:styles>
       <style:style style:name="Body" style:family="paragraph">
@@ -82,13 +83,14 @@ a lot.</text:p>
 <text:p>The <draw:frame text:anchor-type="char" svg:width="3cm"><draw:text-box><text:p>In a box.\
 </text:p></draw:text-box></draw:frame>end.</text:p>"""
 
-NOTE = """<text:note text:note-class="{}"><text:note-citation>1</text:note-citation><text:note-body>\
-<text:p>{}</text:p></text:note-body></text:note>"""
+NOTE = """<text:note text:note-class="{}"><text:note-citation>1</text:note-citation>\
+<text:note-body><text:p>{}</text:p></text:note-body></text:note>"""
 FEATURES = f"""<text:p text:style-name="Opening">{PARAGRAPHS[1]}\
 {NOTE.format("footnote", "See Li, page 4.")}</text:p>
 <text:p text:style-name="Banner"><text:span text:style-name="White">Seen.</text:span></text:p>
 <text:p text:style-name="Body">We<text:span text:style-name="White">i</text:span>like tra\
-<text:span text:style-name="Tiny">x</text:span>ins{NOTE.format("endnote", "Slow ones.")} too.</text:p>"""
+<text:span text:style-name="Tiny">x</text:span>ins\
+{NOTE.format("endnote", "Slow ones.")} too.</text:p>"""
 
 
 @pytest.fixture(scope="module")

@@ -159,7 +159,16 @@ def tokenizers():
 def test_our_tokenizer_agrees_with_spacys(tokenizers):
     ours, spacys = tokenizers
     special = [case for case in ours.special_cases if not case.isspace()]
-    parts = [*"aB1.,:;()[]'\"-/$%&<>=!?é§…", "...", "km", "'s", "www.a.com", "http://", "word"]
+    parts = [
+        *"aB1.,:;()[]'\"-/$%&<>=!?é§…",
+        "...",
+        "." * 12,
+        "km",
+        "'s",
+        "www.a.com",
+        "http://",
+        "word",
+    ]
     rng = random.Random(0)
     chunks = [*special, *READING.split()]
     for _ in range(5000):

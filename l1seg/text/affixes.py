@@ -10,6 +10,7 @@ from pathlib import Path
 import msgpack
 
 _ORTH = 65  # spaCy's key for a token's text
+_LONGEST_SUFFIX = 10
 
 
 class AffixTokenizer:
@@ -36,9 +37,7 @@ class AffixTokenizer:
         while text and text not in special:
             prefix = match[0] if (match := self._prefix.match(text)) else ""
             rest = text[len(prefix) :]
-            suffix = (
-                match[0] if rest not in special and (match := self._suffix.search(rest)) else ""
-            )
+            suffix = "" if rest in special else self._suffix_of(rest)
             if not (prefix or suffix):
                 break
             if suffix and text.removesuffix(suffix) in special:
@@ -48,6 +47,13 @@ class AffixTokenizer:
             text = text[len(prefix) : len(text) - len(suffix)]
         middle = self.special_cases[text] if text in special else self._split_infixes(text)
         return [token for token in (*prefixes, *middle, *reversed(suffixes)) if token]
+
+    def _suffix_of(self, text: str) -> str:
+        near_the_end = max(0, len(text) - _LONGEST_SUFFIX)
+        match = self._suffix.search(text, near_the_end)
+        if match and match.start() == near_the_end > 0:  # a run of dots may be longer
+            match = self._suffix.search(text)
+        return match[0] if match else ""
 
     def _split_infixes(self, text: str) -> list[str]:
         if (text.isalpha() and text.isascii()) or self._url.match(text):

@@ -1,8 +1,9 @@
 """The CSS that decides whether text is seen and how far it is indented."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 import cssselect2
@@ -22,6 +23,7 @@ _PROPERTIES = re.compile(
     r"|overflow|clip|mso-hide"
 )
 _SLOW_SELECTORS = re.compile(r"[~+](?!=)|:has|:nth|-of-type")  # each looks through all siblings
+_CHILD = re.compile(r"(?<!\s)\s*+>\s*")
 _MOST_MATCHES = 200_000_000  # selectors times elements
 _OFF_THE_SCREEN = -700  # points
 _FAINTEST = 0.1  # opacity
@@ -86,11 +88,36 @@ def _rules(rules: Iterable[Any], nested: bool = False) -> Iterator[tuple[Any, An
             declarations = _declarations(tinycss2.serialize(rule.content))
             if not any(declarations) or _SLOW_SELECTORS.search(tinycss2.serialize(rule.prelude)):
                 continue
-            try:
-                selectors = cssselect2.compile_selector_list(rule.prelude)
-            except cssselect2.SelectorError:
-                continue  # as a browser does
-            yield from ((each, declarations) for each in selectors if not each.pseudo_element)
+            for selector in _split_at(rule.prelude, lambda token: token == ","):
+                try:
+                    compiled = _compiled(selector)
+                except cssselect2.SelectorError:
+                    continue
+                if not compiled.pseudo_element:
+                    yield compiled, declarations
+
+
+def _split_at(tokens: list[Any], is_separator: Callable[[Any], bool]) -> list[list[Any]]:
+    return [list(run) for separates, run in groupby(tokens, is_separator) if not separates]
+
+
+def _compiled(selector: list[Any]) -> Any:
+    """A selector that takes one pass over an element's ancestors.
+
+    For `a b c d`, cssselect2 would try every way to choose three of them.
+    """
+    (compiled,) = cssselect2.compile_selector_list(selector)
+    tokens = tinycss2.parse_component_value_list(_CHILD.sub(">", tinycss2.serialize(selector)))
+    steps = _split_at(tokens, lambda token: token.type == "whitespace")
+    if len(steps) > 2:
+        own, *outwards = (cssselect2.compile_selector_list(s)[0].test for s in reversed(steps))
+
+        def test(element: Any) -> bool:
+            ancestors = reversed(element.ancestors)
+            return own(element) and all(any(map(step, ancestors)) for step in outwards)
+
+        compiled.test = test
+    return compiled
 
 
 @lru_cache(1000)

@@ -5,24 +5,24 @@ import re
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from l1seg.io.document import Notice
+from l1seg.io.document import Notice, Unreadable
 from l1seg.io.formats.body import Body
 from l1seg.io.formats.encodings import DEFAULT_CODE_PAGE
 from l1seg.io.formats.look import Look, points
 from l1seg.io.formats.plain import read_plain
 from l1seg.io.formats.trees import TreeReader
-from l1seg.io.formats.webpages import find_notes, is_furniture, text_of
+from l1seg.io.formats.webpages import WebPage
 from l1seg.io.limits import MARKUP_BYTES, check_size
 
 _BLOCKS = set(
-    "address article aside blockquote body caption center dd details div dl dt figcaption figure "
-    "h1 h2 h3 h4 h5 h6 header footer hr html li main nav ol p pre section summary table td th tr "
-    "ul".split()
+    "address article aside blockquote body caption center dd details dialog div dl dt "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr html li main nav ol p pre section "
+    "summary table td th tr ul".split()
 )
 _NOT_TEXT = ("title", "script", "style", "template", "noscript", "del", "svg", "rt")
 _CONTROLS = ("button", "select", "iframe")
 _ATTRIBUTES_AS_CSS = {"color": "color", "text": "color", "bgcolor": "background-color"}
-_HAS_STYLES = etree.XPath("boolean(//style | //*[@style or @color or @text or @bgcolor])")
+_HAS_STYLES = etree.XPath("boolean(//style) or boolean(//@style)")
 _DECLARED_CHARSET = re.compile(
     rb"""<(?:meta|\?xml)[^<>]*?(?:charset|encoding)=["']?([\w-]+)""", re.I
 )
@@ -41,7 +41,9 @@ def read_mht(data: bytes, body: Body) -> None:
     import email
 
     parts = email.message_from_bytes(data).walk()
-    page = [part for part in parts if part.get_content_type() == "text/html"][0]  # noqa: RUF015
+    page = next((part for part in parts if part.get_content_type() == "text/html"), None)
+    if page is None:
+        raise Unreadable("the web archive holds no page; save it as .html or .pdf")
     body.code_page = _code_page(page.get_content_charset("")) or body.code_page
     content = page.get_payload(decode=True)
     assert isinstance(content, bytes)
@@ -97,9 +99,7 @@ class _HtmlReader(TreeReader):
             self._styles = cascade(root)
         for element in root.iter(*_NOT_TEXT, *_CONTROLS):
             element.clear(keep_tail=True)
-        self._marks, self._back_links = find_notes(root)
-        self._notes = set(self._marks.values())
-        self._around_notes = {outer for note in self._notes for outer in note.iterancestors()}
+        self._page = WebPage(root)
         self._block_looks = [Look()]
         self._preformatted_depth = 0
         self._furniture_words = 0
@@ -119,17 +119,17 @@ class _HtmlReader(TreeReader):
             super().text(text, look)
 
     def enter(self, element: Element, look: Look) -> Look | None:
-        if element in self._back_links:
+        if element in self._page.back_links:
             return None
-        if element in self._marks:
-            self.body.anchor(self._marks[element])
+        if element in self._page.marks:
+            self.body.anchor(self._page.marks[element])
             return None
-        if self._is_furniture(element):
-            self._furniture_words += len(text_of(element).split())
+        if element.tag in _BLOCKS and self._page.is_furniture(element):
+            self._furniture_words += self._page.words[element]
             self.body.end_paragraph(self._block_looks[-1])
             return None
         look = self._look_of(element, look)
-        if element in self._notes:
+        if element in self._page.notes:
             self.body.open_aside(element)
         if element.tag in _BLOCKS:
             self.body.end_paragraph(self._block_looks[-1])
@@ -138,29 +138,17 @@ class _HtmlReader(TreeReader):
         elif element.tag == "br":
             self.body.write("\n", look)
         elif element.tag == "img":
-            given = {**element.attrib, **self._styles.get(element, {})}
-            self.body.pictures.add(
-                *(points(given.get(s, ""), _PIXELS) for s in ("width", "height"))
-            )
+            style = self._styles.get(element, {})
+            sides = (style.get(side) or element.get(side, "") for side in ("width", "height"))
+            self.body.pictures.add(*(points(side, _PIXELS) for side in sides))
         return look
 
     def leave(self, element: Element, look: Look) -> None:
         if element.tag in _BLOCKS:
             self.body.end_paragraph(self._block_looks.pop())
             self._preformatted_depth -= element.tag == "pre"
-        if element in self._notes:
+        if element in self._page.notes:
             self.body.close_aside()
-
-    def _is_furniture(self, element: Element) -> bool:
-        if (
-            element.tag in ("html", "body")
-            or element in self._notes
-            or element in self._around_notes
-        ):
-            return False
-        return (element.tag in _BLOCKS or element.tag in ("form", "dialog")) and is_furniture(
-            element
-        )
 
     def _look_of(self, element: Element, look: Look) -> Look:
         if element.tag == "blockquote":
@@ -172,9 +160,9 @@ class _HtmlReader(TreeReader):
         if element.get("hidden") is not None:
             look = look._replace(concealed=True)
         style = {
-            _ATTRIBUTES_AS_CSS[name]: value.strip().lower()
-            for name, value in element.items()
-            if name in _ATTRIBUTES_AS_CSS
+            as_css: value.strip().lower()
+            for name, as_css in _ATTRIBUTES_AS_CSS.items()
+            if (value := element.get(name))
         } | self._styles.get(element, {})
         if not style:
             return look

@@ -13,6 +13,7 @@ from l1seg.io.formats.look import Formatting, Look
 from l1seg.io.limits import MARKUP_BYTES, check_size
 
 Key = TypeVar("Key", bound=Hashable)
+_MOST_ATTRIBUTES = 500  # no word processor writes more, and lxml lists them in quadratic time
 _LONGEST_STYLE_CHAIN = 30  # also ends a chain that loops
 
 
@@ -23,8 +24,11 @@ def local_name(element: Element) -> str:
 
 def attributes(element: Element | None) -> dict[str, str]:
     """An element's attributes by local name; none if there is no element."""
-    items = () if element is None else element.items()
-    return {name.rpartition("}")[2]: value for name, value in items}
+    if element is None:
+        return {}
+    if len(element.attrib) > _MOST_ATTRIBUTES:
+        raise ValueError("too many attributes")
+    return {name.rpartition("}")[2]: value for name, value in element.items()}
 
 
 def inherited(
