@@ -114,7 +114,7 @@ def scan(
         for root in readers[role].empty_roots if role in readers else ():
             raise InputError(f"No files in {root}; check the path.")
 
-    built_in, notices = built_in_detectors(DetectorOptions(model=model, encoder=encoder))
+    built_in, notices = built_in_detectors(DetectorOptions(model, encoder, classmates))
     every = [*built_in, *detectors]
     if len({detector.name for detector in every}) < len(every):
         names = ", ".join(detector.name for detector in every)

@@ -16,6 +16,7 @@ from l1seg.patchwriting.results import Finding, Notice
 from l1seg.text.texts import Texts
 
 DETECTORS: dict[str, str] = {
+    "rewording": "l1seg.patchwriting.rewording.detector:make",
     "style": "l1seg.patchwriting.hints:StyleDetector",
     "drafts": "l1seg.patchwriting.history.changes:DraftDetector",
     "voice": "l1seg.patchwriting.history.voice:VoiceDetector",
@@ -103,6 +104,7 @@ class DetectorOptions:
 
     model: Any = None  # a style model, or where one is stored
     encoder: bool = True
+    classmates: bool = True
 
 
 class Unavailable(Exception):

@@ -1,8 +1,8 @@
 """Which pairs of sentences are alike enough in their words to be worth the encoder's time."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
-from itertools import pairwise
+from functools import cached_property
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +10,14 @@ import numpy as np
 from l1seg.arrays import Array, bounds_of, ranges, row_of
 from l1seg.evidence.encoder import DIMENSIONS, static_vector
 from l1seg.patchwriting.prepared import Prepared
+from l1seg.patchwriting.results import Span
 
 _LONGEST_SENTENCE = 80  # words; a longer one is cut, which bounds the cost of an alignment
 _ORDINARY_WEIGHT = 85  # in `Prepared.weights`, that of a word of rank 150
 _FUNCTION_WORD_WEIGHT = 81  # and of rank 100
 _TOPIC_WINDOW, _TOPIC_DISCOUNT = 300, 0.3
 _FULL_LENGTH = 4.5  # that of the sum for about ten content words
+_EDGE_WORDS = 6
 _SENTENCES_AT_ONCE = 128  # bounds the memory that a long essay takes
 
 
@@ -68,16 +70,21 @@ class Sentences:
                 sums[sentence] = content_weights[first:last] @ np.array(vectors[first:last])
         return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(min=_FULL_LENGTH)
 
-    @cached_property
-    def own_gists(self) -> Array:
-        return self.gists(self.weights)
+    def span(self, word: int) -> Span:
+        return int(self.document.starts[word]), int(self.document.ends[word])
+
+    def extent(self, words: Array) -> Span:
+        """The offsets from the first of `words` to the last, in whole sentences if nearly so."""
+        first, last = words.min(), words.max()
+        opening = self.words_of(self.sentence_of_word[first]).start
+        closing = self.words_of(self.sentence_of_word[last]).stop - 1
+        start, _ = self.span(opening if first - opening <= _EDGE_WORDS else first)
+        _, end = self.span(closing if closing - last <= _EDGE_WORDS else last)
+        return start, end + self.document.text.startswith((".", "!", "?"), end)
 
     @cached_property
     def content_stems(self) -> Array:
         return np.unique(self.document.stems[self._is_content])
-
-
-sentences_of = lru_cache(maxsize=256)(Sentences)
 
 
 def _uses_nearby(stems: Array) -> Array:
@@ -98,26 +105,39 @@ class Pair(NamedTuple):
     other: int
 
 
-class Pool:
-    """The documents that an essay may have drawn on. There must be at least one."""
+class Pool(NamedTuple):
+    """The documents that an essay may have drawn on, with their sentences' gists end to end."""
 
-    def __init__(self, documents: Sequence[Prepared]) -> None:
-        self.documents = [sentences_of(document) for document in documents]
-        self._bounds = bounds_of([len(each) for each in self.documents])
-        self._gists = np.concatenate([each.own_gists for each in self.documents])
+    documents: list[Sentences]
+    gists: Array
 
-    def users(self, stems: Array) -> Array:
-        """How many of the documents have each of these stems as a content word."""
-        used = np.sort(np.concatenate([each.content_stems for each in self.documents]))
-        return _count_between(used, stems, stems)
+    @classmethod
+    def of(cls, documents: Sequence[Prepared]) -> "Pool":
+        return cls([], np.zeros((0, DIMENSIONS), np.float32)).plus(documents)
 
-    def candidates(self, gists: Array, least: float) -> Iterator[Pair]:
-        """For each of an essay's gists, the likest sentence, if their product reaches `least`."""
-        if not len(self._gists):
+    def plus(self, documents: Sequence[Prepared]) -> "Pool":
+        added = [Sentences(document) for document in documents]
+        gists = [self.gists, *(each.gists(each.weights) for each in added)]
+        return Pool(self.documents + added, np.concatenate(gists))
+
+    def users(self, stems: Array, is_counted: Array) -> Array:
+        """How many of the counted documents have each of these stems as a content word."""
+        used = [each.content_stems for each in compress(self.documents, is_counted)]
+        return _count_between(np.sort(np.concatenate([stems[:0], *used])), stems, stems)
+
+    def candidates(self, gists: Array, least: float, is_compared: Array | None) -> Iterator[Pair]:
+        """For each of an essay's gists, the likest sentence, if their product reaches `least`.
+
+        `is_compared` says which documents may be chosen; None allows them all.
+        """
+        if not len(self.gists):
             return
+        bounds = bounds_of([len(each) for each in self.documents])
         for first in range(0, len(gists), _SENTENCES_AT_ONCE):
-            likeness = gists[first : first + _SENTENCES_AT_ONCE] @ self._gists.T
+            likeness = gists[first : first + _SENTENCES_AT_ONCE] @ self.gists.T
+            if is_compared is not None:
+                likeness *= np.repeat(is_compared, np.diff(bounds))
             for own in np.flatnonzero(likeness.max(axis=1) >= least).tolist():
                 other = likeness[own].argmax()
-                document = int(np.searchsorted(self._bounds, other, side="right")) - 1
-                yield Pair(first + own, document, int(other - self._bounds[document]))
+                document = int(np.searchsorted(bounds, other, side="right")) - 1
+                yield Pair(first + own, document, int(other - bounds[document]))

@@ -1,7 +1,7 @@
 """The scan's detector of rewording."""
 
-import re
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -11,9 +11,10 @@ import numpy as np
 from l1seg.arrays import Array, row_sums
 from l1seg.evidence.encoder import Encoder, ShippedEncoder, is_available
 from l1seg.patchwriting.detectors import Comparison, Detector, DetectorOptions, Unavailable
+from l1seg.patchwriting.parts import person_of
 from l1seg.patchwriting.prepared import Prepared
 from l1seg.patchwriting.results import Finding, Span
-from l1seg.patchwriting.rewording.candidates import Pool, Sentences, sentences_of
+from l1seg.patchwriting.rewording.candidates import Pool, Sentences
 from l1seg.patchwriting.rewording.passages import Passage, PassageSearch
 
 
@@ -24,14 +25,22 @@ class Thresholds(NamedTuple):
     passage: float  # the alignment score, to which an ordinary word adds at most 0.5
 
 
-SOURCES = Thresholds(candidate=0.48, passage=5.5)
+SOURCES = Thresholds(candidate=0.48, passage=5.8)
 # Students answer one question with one set of arguments, so they agree more by chance.
-CLASSMATES = Thresholds(candidate=0.5, passage=6.5)
+STUDENTS = Thresholds(candidate=0.52, passage=6.5)
 
-_PEERS, _NEIGHBOURS = 30, 3  # the other students' essays that one essay is compared with
-_CLASS_DISCOUNT = 0.6
-_EDGE_WORDS = 6  # a passage that ends this near the edge of a sentence takes in the rest of it
-_CLOSING_MARK = re.compile(r"[.!?]?")
+_PEERS, _NEIGHBOURS = 64, 3  # the other essays that one is compared with, besides the readings
+_USUAL_CLASS = 30  # the students among whom a word's users are counted
+
+
+class _Located(NamedTuple):
+    """A passage as offsets, which can be stored for a later scan."""
+
+    document: int  # its place among those compared
+    own: Span
+    theirs: Span
+    share_linked: float
+    links: list[tuple[Span, Span]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,96 +49,127 @@ class Rewording(Detector):
 
     Parameters
     ----------
-    encoder : gives the word vectors. The default thresholds suit the shipped one.
-    sources, classmates : the thresholds for readings, and for other students' essays.
+    encoder
+        Gives the word vectors. The default thresholds suit the shipped one.
+    sources, students
+        The thresholds for readings, and for other students' essays.
+    classmates
+        Whether to compare an essay with the rest of its class, and not only with past essays.
     """
 
     name = "rewording"
+    effort = 10.0
     encoder: Encoder = field(default_factory=ShippedEncoder)
     sources: Thresholds = SOURCES
-    classmates: Thresholds = CLASSMATES
+    students: Thresholds = STUDENTS
+    classmates: bool = True
 
     def find(self, comparison: Comparison) -> Iterator[Finding]:
-        essay = sentences_of(comparison.essay)
-        if not len(essay):
-            return
-        weights = essay.weights * ~comparison.is_given()
-        is_explained = np.zeros(len(weights), bool)
+        essay, is_given = comparison.essay, comparison.is_given()
+        is_explained = is_given.copy()
         for finding in comparison.found:
-            is_explained[essay.document.words_in(finding.start, finding.end)] |= finding.is_match
+            if finding.is_match and finding.excuse != "draft":
+                is_explained[essay.words_in(finding.start, finding.end)] = True
 
-        if sources := comparison.sources():
-            pool = _pool_of_readings(tuple(sources))
-            for passage in self._passages(essay, weights, is_explained, pool, self.sources):
-                is_explained[min(passage.links) : max(passage.links) + 1] = True
-                yield _finding(comparison, essay, passage)
-        if others := _other_students(comparison):
-            pool = Pool(others)
-            users = pool.users(essay.document.stems).clip(min=1)
-            # Two students who draw on one reading did not draw on each other.
-            weights = weights * users**-_CLASS_DISCOUNT * ~is_explained
-            for passage in self._passages(essay, weights, is_explained, pool, self.classmates):
-                yield _finding(comparison, essay, passage)
+        readings = tuple(comparison.sources())
+        search = partial(self._in_readings, essay, readings, is_given, is_explained)
+        for finding in _findings(comparison, readings, search, is_given, is_explained):
+            is_explained[essay.words_in(finding.start, finding.end)] = True
+            yield finding
 
-    def _passages(
-        self, essay: Sentences, weights: Array, is_explained: Array, pool: Pool, least: Thresholds
-    ) -> Iterator[Passage]:
-        """The passages, less the sentences at either end that a match explains already."""
+        peers = tuple(comparison.peers(essay, _PEERS)) if self.classmates else ()
+        known = {peer.key for peer in peers}
+        neighbours = [each for each in comparison.neighbours(_NEIGHBOURS) if each.key not in known]
+        search = partial(self._in_class, essay, peers, neighbours, is_explained)
+        yield from _findings(comparison, [*peers, *neighbours], search, is_explained)
+
+    def _in_readings(
+        self, essay: Prepared, readings: tuple[Prepared, ...], is_given: Array, is_explained: Array
+    ) -> list[_Located]:
+        own, pool = Sentences(essay), _pool_of_readings(readings)
+        weights = own.weights * ~is_given
+        return self._search(own, weights, is_explained, pool, self.sources)
+
+    def _in_class(
+        self,
+        essay: Prepared,
+        peers: tuple[Prepared, ...],
+        neighbours: list[Prepared],
+        is_explained: Array,
+    ) -> list[_Located]:
+        own, pool = Sentences(essay), _pool_of_class(peers).plus(neighbours)
+        person = person_of(essay)
+        is_other = np.array([person_of(each) != person for each in (*peers, *neighbours)])
+        # The more students use a word, the less it tells about any two of them.
+        users = pool.users(essay.stems, is_other) * min(1, _USUAL_CLASS / len(is_other))
+        # Two students who draw on one reading did not draw on each other.
+        weights = own.weights / np.sqrt(users.clip(min=1)) * ~is_explained
+        return self._search(own, weights, is_explained, pool, self.students, is_other)
+
+    def _search(
+        self,
+        essay: Sentences,
+        weights: Array,
+        is_explained: Array,
+        pool: Pool,
+        least: Thresholds,
+        is_compared: Array | None = None,
+    ) -> list[_Located]:
+        """A sentence that a match explains may add to a passage's score, but is no part of it."""
         is_new = 2 * row_sums(is_explained, essay.bounds) < np.diff(essay.bounds)
         is_new = is_new[essay.sentence_of_word]
-        candidates = list(pool.candidates(essay.gists(weights * is_new), least.candidate))
+        candidates = pool.candidates(essay.gists(weights * is_new), least.candidate, is_compared)
         search = PassageSearch(essay, weights, pool, partial(_unit_vectors, self))
-        for passage in search.passages(candidates, least.passage):
-            links = {own: other for own, other in passage.links.items() if is_new[own]}
-            yield replace(passage, links=links)
+        passages = search.passages(list(candidates), least.passage)
+        return [_located(essay, passage, is_new) for passage in passages]
 
 
 def make(options: DetectorOptions) -> Rewording | None:
-    if options.rewording and not is_available():
-        raise Unavailable("Rewording was not looked for, because onnxruntime is not installed.")
-    return Rewording() if options.rewording else None
+    """The detector for a scan's options, if they let it use the encoder."""
+    if not options.encoder:
+        return None
+    if not is_available():
+        raise Unavailable(
+            "Rewording was not looked for, and style hints are fewer, because onnxruntime is not "
+            "installed. Install it, or pass --no-encoder to do without."
+        )
+    return Rewording(classmates=options.classmates)
 
 
-_pool_of_readings = lru_cache(maxsize=1)(Pool)
+_pool_of_readings = lru_cache(maxsize=1)(Pool.of)
+_pool_of_class = lru_cache(maxsize=48)(Pool.of)  # about 3 MB each
 
 
-@lru_cache(maxsize=2048)  # about 80 MB
+@lru_cache(maxsize=4096)  # about 140 MB
 def _unit_vectors(detector: Rewording, words: tuple[str, ...]) -> Array:
     vectors = detector.encoder.encode(words)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-def _other_students(comparison: Comparison) -> Sequence[Prepared]:
-    others = [*comparison.neighbours(_NEIGHBOURS), *comparison.peers(comparison.essay, _PEERS)]
-    return list({(other.role, other.id): other for other in others}.values())
+def _findings(
+    comparison: Comparison,
+    others: Sequence[Prepared],
+    search: Callable[[], list[_Located]],
+    *masks: Array,
+) -> Iterator[Finding]:
+    """What `search` finds, or found in an earlier scan of the same documents and `masks`."""
+    if not others:
+        return
+    checksum = zlib.crc32(np.packbits(masks))
+    checksum_then, passages = comparison.remember(others, lambda: (checksum, search()))
+    for document, own, theirs, share, links in passages if checksum_then == checksum else search():
+        finding = comparison.match(others[document], tuple(own), tuple(theirs), share)
+        links = [(tuple(here), tuple(there)) for here, there in links]
+        yield replace(finding, reworded=True, verbatim=False, links=links)
 
 
-def _finding(comparison: Comparison, essay: Sentences, passage: Passage) -> Finding:
-    own, other, links = essay.document, passage.other.document, sorted(passage.links.items())
+def _located(essay: Sentences, passage: Passage, is_new: Array) -> _Located:
+    links = sorted((own, other) for own, other in passage.links.items() if is_new[own])
     own_words, other_words = np.array(links).T
-    share_linked = len(links) / (1 + np.ptp(own_words))
-    finding = comparison.match(
-        other,
-        _extent(essay, own_words),
-        _extent(passage.other, other_words),
-        round(float(share_linked), 3),
+    return _Located(
+        passage.document,
+        essay.extent(own_words),
+        passage.other.extent(other_words),
+        round(len(links) / (1 + int(np.ptp(own_words))), 3),
+        [(essay.span(own), passage.other.span(other)) for own, other in links],
     )
-    spans = [(_span(own, here), _span(other, there)) for here, there in links]
-    return replace(finding, reworded=True, verbatim=False, links=spans)
-
-
-def _span(document: Prepared, word: int) -> Span:
-    return int(document.starts[word]), int(document.ends[word])
-
-
-def _extent(sentences: Sentences, words: Array) -> Span:
-    """The offsets of the text from the first of `words` to the last, in whole sentences if near."""
-    first, last = words.min(), words.max()
-    opening = sentences.words_of(sentences.sentence_of_word[first]).start
-    closing = sentences.words_of(sentences.sentence_of_word[last]).stop - 1
-    first = opening if first - opening <= _EDGE_WORDS else first
-    last = closing if closing - last <= _EDGE_WORDS else last
-    document = sentences.document
-    mark = _CLOSING_MARK.match(document.text, document.ends[last])
-    assert mark
-    return int(document.starts[first]), mark.end()

@@ -14,8 +14,10 @@ from l1seg.patchwriting.rewording.candidates import Pair, Pool, Sentences
 Vectors = Callable[[tuple[str, ...]], Array]
 """Gives the words of a sentence vectors of length 1."""
 
-_CHANCE = 1.7  # two sentences on one topic often score this, so a pair adds only what is above it
-_CHANCE_IN_SAME_SENTENCE = 1.4  # for the other half of a sentence that was merged or split
+# In independent texts on one topic, 1 in 100 of the pairs next to a likely pair scores this.
+_CHANCE = 1.7
+# What each pair after the first costs. A sentence that was merged or split is in several pairs.
+_NEW_SENTENCES_COST, _SAME_SENTENCE_COST = 0.6, 1.2
 _SEED = 2.5  # a weaker pair is not worth encoding its neighbours for
 _OWN_STEPS, _OTHER_STEPS = (-1, 0, 1), (-2, -1, 0, 1, 2)  # where the next pair may stand
 
@@ -24,8 +26,9 @@ _OWN_STEPS, _OTHER_STEPS = (-1, 0, 1), (-2, -1, 0, 1, 2)  # where the next pair 
 class Passage:
     """Words of the essay that follow one other document."""
 
+    document: int  # its place in the pool
     other: Sentences
-    score: float = _CHANCE
+    score: float = 0.0
     links: dict[int, int] = field(default_factory=dict)  # from own words to the other's
     linked_others: set[int] = field(default_factory=set)
 
@@ -52,7 +55,7 @@ class PassageSearch:
                     yield passage
 
     def _empty(self, pair: Pair) -> Passage:
-        return Passage(self._pool.documents[pair.document])
+        return Passage(pair.document, self._pool.documents[pair.document])
 
     def _grow(self, seed: Pair) -> Passage:
         """Add the best neighbouring pair for as long as any scores above chance."""
@@ -62,10 +65,10 @@ class PassageSearch:
             _, pair = heapq.heappop(waiting)
             score, links = self._align(pair, passage)  # a better pair may have taken its words
             continues = pair.own in own_sentences or pair.other in other_sentences
-            gain = score - (_CHANCE_IN_SAME_SENTENCE if continues else _CHANCE)
-            if gain <= 0:
+            if score <= _CHANCE:
                 continue
-            passage.score += gain
+            cost = _SAME_SENTENCE_COST if continues else _NEW_SENTENCES_COST
+            passage.score += score - cost if passage.links else score
             passage.links |= links
             passage.linked_others.update(links.values())
             own_sentences.add(pair.own)
