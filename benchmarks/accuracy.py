@@ -1,7 +1,7 @@
 """Every accuracy figure in the manual: python -m benchmarks.accuracy DATA
 
-Reports go to out/accuracy. Name parts after DATA to run only those: tagger, pelic, poster,
-native, twenty, novels, scan.
+Reports go to out/accuracy. Name parts after DATA to run only those: tagger, pelic, paper,
+poster, native, twenty, novels, scan.
 """
 
 import shutil
@@ -20,6 +20,7 @@ from l1seg.text.tagger import PIPELINE
 from recipes.tagger import read_treebank
 
 OUT = Path("out/accuracy")
+GOALS = {"Accuracy": 0.84, "Sentences right": 0.85, "Pk": 0.17}
 
 
 def tagger(data):
@@ -35,18 +36,39 @@ def tagger(data):
 
 
 def study(name, corpus, **options):
+    """Run an experiment afresh and print its tables as Markdown."""
     shutil.rmtree(OUT / name, ignore_errors=True)  # or it would resume what older code made
-    result = l1seg.experiment(corpus, OUT / name, **options)
-    for title, frame in result.tables.items():
+    tables = l1seg.experiment(corpus, OUT / name, **options).tables
+    for title, frame in tables.items():
         columns, rows = for_reading(frame)
-        print(
-            f"\n{name}: {title}",
-            *("| " + " | ".join(row) + " |" for row in [columns, *rows]),
-            sep="\n",
-        )
+        lines = ("| " + " | ".join(row) + " |" for row in [columns, *rows])
+        print(f"\n{name}: {title}", *lines, sep="\n", flush=True)
+    return tables
+
+
+def pelic(data):
+    """The default model, and how many writers its learning curves say the goals would take."""
+    tables = study("pelic", data / "pelic.jsonl.gz", studies="auto,identify,curves")
+    for row in tables["curves_trend"].to_dict("records"):
+        measure, goal = row["Measure"], GOALS[row["Measure"]]
+        share_to_leave = goal / row["Now"] if measure == "Pk" else (1 - goal) / (1 - row["Now"])
+        left = np.array([row[f"Error left by a doubling{end}"] for end in ("", " low", " high")])
+        doublings = np.where(left < 1, np.log(share_to_leave) / np.log(left), np.inf)
+        writers, low, high = row["Writers"] * 2**doublings
+        print(f"{measure} {goal} would take {writers:,.0f} writers ({low:,.0f} to {high:,.0f})")
+
+
+def paper(data):
+    study("paper", data / "pelic.jsonl.gz", studies="paper,footnotes")
+
+
+def poster(data):
+    """Orders above 6, which not every KenLM loads, would double the time and change no headline."""
+    study("poster", data / "pelic.jsonl.gz", studies="poster", max_order=6)
 
 
 def native(data):
+    """Europarl's native speakers against all the others."""
     options = {"studies": "auto,identify", "native": "English", "composites": "trimmed"}
     study("native", data / "europarl.jsonl.gz", **options)
 
@@ -77,8 +99,9 @@ def novels(data):
 
 PARTS = {
     "tagger": tagger,
-    "pelic": lambda data: study("pelic", data / "pelic.jsonl.gz"),
-    "poster": lambda data: study("poster", data / "pelic.jsonl.gz", studies="poster"),
+    "pelic": pelic,
+    "paper": paper,
+    "poster": poster,
     "native": native,
     "twenty": twenty,
     "novels": novels,
