@@ -3,6 +3,7 @@
 import io
 from functools import singledispatch
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -15,7 +16,7 @@ from l1seg.evaluation.exhibits import Exhibit, Heatmap, LinePlot, NgramMap
 from l1seg.report.segments import COLOURS
 
 _NO_DATE = {"png": {}, "pdf": {"CreationDate": None}}  # the same results give the same bytes
-_STYLE = {
+_STYLE: Any = {
     "text.parse_math": False,  # labels are the user's text
     "pdf.fonttype": 42,  # publishers refuse matplotlib's default, Type 3
 }

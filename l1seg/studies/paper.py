@@ -34,7 +34,8 @@ _SENTENCES_SHOWN = 40
 def plan(context: Context) -> list[Any]:
     """Plan the tables that were asked for, and the figures if L1SEG-ASYMP is among their rows."""
     tables = {1: _table_1, 2: _table_2, 3: _table_3}
-    results, asymp_datasets = [], {}
+    results = []
+    asymp_datasets: dict[Dataset, None] = {}
     for number in sorted(context.setup.tables):
         if trials := _trials(context, number):
             scored = [(trial, paper_graph.scored(context, trial)) for trial in trials]

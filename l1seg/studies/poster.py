@@ -135,7 +135,7 @@ def _tables(
         row = {"Family": FAMILIES[family.name], "Order": family.order}
         return row | _cells(setup, predicted[family], published)
 
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"Smoothing": each.smoothing.method, "Interpolated": yes_or_no[each.smoothing.interpolate]}
         | _cells(setup, predicted[each])
         for each in variants.by_smoothing
