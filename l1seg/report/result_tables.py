@@ -35,7 +35,7 @@ def _cell(row: dict[str, Any], name: str) -> str:
     if pd.isna(low) or pd.isna(high):
         return f"{value:.{1 if name == 'Mean k' else 3}f}"
     between = " to " if low < 0 else "–"  # a dash would be taken for a minus sign
-    return f"{value:.3f} ({low:.2f}{between}{high:.2f})"
+    return f"{value:z.3f} ({low:z.2f}{between}{high:z.2f})"
 
 
 def to_latex(frame: pd.DataFrame, caption: str) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from l1seg.evaluation.exhibits import Exhibit, ResultTable
 from l1seg.evaluation.provenance import Provenance
+from l1seg.model.confounds import confounded_by_prompt
 from l1seg.model.results import Outcome
 from l1seg.report.exhibits import Files, exhibit_files, file_pattern
 from l1seg.report.tables import to_csv
@@ -35,6 +36,7 @@ def experiment_files(
         sizes=dict(zip(corpus.labels, np.bincount(corpus.classes).tolist(), strict=True)),
         writers=len(np.unique(corpus.authors)),
         prompts=len(np.unique(corpus.prompts)),
+        is_confounded=confounded_by_prompt(corpus) is not None,
         unread=len(unread),
     )
     if unread:

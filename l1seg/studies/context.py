@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any, Protocol, TypeVar, cast
 
 from l1seg.arrays import Array
-from l1seg.evaluation.exhibits import Exhibit
+from l1seg.evaluation.exhibits import Exhibit, ResultTable
 from l1seg.evidence.base import Evidence
 from l1seg.parallel import Task
 from l1seg.segmenters.base import Segmenter
@@ -54,7 +54,12 @@ class Context:
 
 
 def _listed(make: Callable[..., Iterable[Exhibit]], *arguments: Any) -> list[Exhibit]:
-    return list(make(*arguments))
+    """A table with no rows, as when a small test set makes no composite, is left out."""
+    return [
+        each
+        for each in make(*arguments)
+        if not (isinstance(each, ResultTable) and each.frame.empty)
+    ]
 
 
 def once_per_run(planner: Planner) -> Planner:
