@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from l1seg.pipelines.runner import Runner
 
 from l1seg.arrays import bounds_of, row_of, take_rows
 from l1seg.evidence.linear import NgramEvidence
@@ -23,7 +24,6 @@ from l1seg.model.catalogue import Catalogue
 from l1seg.model.parameters import TrainingParameters
 from l1seg.model.training import train
 from l1seg.pipelines.documents import tagged
-from l1seg.pipelines.runner import Runner
 from l1seg.segmenters.hypotheses import DecodingParameters
 from l1seg.text.settings import TagSettings
 from l1seg.text.texts import Texts

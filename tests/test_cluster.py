@@ -237,14 +237,14 @@ def test_a_worker_that_joins_late_gets_the_shared_value_and_one_thread(tmp_path)
     with scheduler_process(port), Cluster(scheduler=address) as cluster, ExitStack() as first:
         first.enter_context(worker_process(address, tmp_path))
         shared = cluster.share("a model")
-        assert list(cluster.map(report, [0], shared, title="")) == [("a model", {1})]
+        assert cluster.compute(task("report", report, 0, shared), "") == ("a model", {1})
         first.close()
         with worker_process(address, tmp_path):
-            assert list(cluster.map(report, [0], shared, title="")) == [("a model", {1})]
+            assert cluster.compute(task("report", report, 0, shared), "") == ("a model", {1})
 
         with dask.config.set({"l1seg.worker-seconds": 1}):
             with pytest.raises(l1seg.RunError, match="All workers were lost"):
-                list(cluster.map(report, [0], shared, title=""))
+                list(cluster.map(report, [0], "a model", title=""))
             with pytest.raises(l1seg.RunError, match="All workers were lost"):
                 cluster.compute(task("report", report, 0, shared), "")
 

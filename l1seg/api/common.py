@@ -7,15 +7,11 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, ParamSpec, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, PositiveInt, ValidationError, validate_call
-from typing_extensions import TypedDict
+from pydantic import BeforeValidator, ConfigDict, ValidationError, validate_call
 
 from l1seg.errors import InputError
 from l1seg.io.folder import Folder
-from l1seg.io.reading import Inputs, Reader
-from l1seg.options import SentenceMode, TokenMode
-from l1seg.pipelines.runner import Runner
-from l1seg.text.settings import TagSettings
+from l1seg.io.reading import Reader
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -55,33 +51,6 @@ _SHARED_PARAMETERS = """column
         Join this Dask scheduler, given as an address or as a `Client`, which is left open.
     dashboard
         Serve the LocalCluster's dashboard on loopback."""
-
-
-class Common(TypedDict, total=False):
-    __pydantic_config__ = ConfigDict(extra="forbid")  # type: ignore[misc]
-
-    column: dict[str, str]
-    sentences: SentenceMode
-    tokens: TokenMode
-    encoding: str | None
-    spacy_model: str | None
-    workers: PositiveInt | None
-    scheduler: Any  # an address or a distributed.Client
-    dashboard: bool
-
-
-def reader_for(inputs: Inputs, common: Common) -> Reader:
-    return Reader(inputs, common.get("column"), common.get("encoding"))
-
-
-def settings_for(common: Common) -> TagSettings:
-    return TagSettings(
-        common.get("sentences", "auto"), common.get("tokens", "auto"), common.get("spacy_model")
-    )
-
-
-def runner_for(common: Common) -> Runner:
-    return Runner(common.get("workers"), common.get("scheduler"), common.get("dashboard", False))
 
 
 def output_folder(out: Location, *readers: Reader) -> Folder:

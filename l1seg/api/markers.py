@@ -22,6 +22,7 @@ from l1seg.evaluation.patterns import PatternKind
 from l1seg.evaluation.provenance import Provenance
 from l1seg.io.lock import locked
 from l1seg.io.reading import Inputs, Reader
+from l1seg.model.confounds import confounded_by_prompt
 from l1seg.options import SentenceMode, TokenMode
 from l1seg.pipelines import partitions
 from l1seg.pipelines.cluster import Cluster
@@ -122,6 +123,11 @@ def _cautions(corpus: PartitionedCorpus) -> list[str]:
         cautions.append(
             f"{nameless:,} texts have no author, and each was counted as a writer of its own. If "
             "some share a writer, the p-values are too small."
+        )
+    if confounded_by_prompt(corpus.catalogue):
+        cautions.append(
+            "L1 is confounded with prompt: the L1s mostly answered different prompts, so these "
+            "may be markers of the topics. Use texts of every L1 on the same prompts."
         )
     if corpus.unread:
         cautions.append(f"{len(corpus.unread):,} texts could not be read and were left out.")

@@ -1,36 +1,29 @@
 """Where a command's tasks run: in this process, on a LocalCluster, or on someone's scheduler."""
 
-import logging
-import os
 import tempfile
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, closing
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
-from weakref import WeakSet
 
-from l1seg.errors import InputError, RunError, WorkerDied
+from l1seg.errors import InputError
 from l1seg.io.folder import CLAIM, Folder, is_shared
 from l1seg.pipelines import tasks
 from l1seg.pipelines.progress import tracked
-from l1seg.pipelines.tasks import Guarded, TaskFailed, task
+from l1seg.pipelines.tasks import TaskFailed, WithFiles
 
 # Dask is imported where it is used: a small input needs none of it, and would wait for it.
 if TYPE_CHECKING:
     from dask.delayed import Delayed
-    from distributed import Client, Future
 
-log = logging.getLogger(__name__)
+    from l1seg.pipelines.distributing import Submissions
 
 _WORTH_A_CLUSTER_SECONDS = 8
 _SECONDS_PER_WORKER = 4  # of work, for one more worker to repay its start
 _WORKER_BYTES = 1.5e9
-_PARTITIONS_PER_WORKER = 2  # in each bag of a stream; two bags are in flight
 
 
 class Cluster(ExitStack):
@@ -58,7 +51,6 @@ class Cluster(ExitStack):
             raise InputError("--workers starts a cluster and --scheduler joins one; give only one.")
         self.workers, self._scheduler, self._dashboard = workers, scheduler, dashboard
         self._expected = 0.0, False
-        self._futures: WeakSet[Future] = WeakSet()
         self.storage: set[str] = set()
         """URLs on shared storage. Workers are asked to open them before any work is sent."""
 
@@ -117,22 +109,11 @@ class Cluster(ExitStack):
 
     def share(self, value: Any, name: str = "shared") -> "Delayed":
         """Send a value to the cluster once, as a future that any number of tasks may take."""
-        import cloudpickle
+        if not self.in_process:
+            return self._submissions.share(value, name)
         from dask import delayed
 
-        if self.in_process:
-            return delayed(value, name=f"{name}-{uuid4().hex}", traverse=False)
-        # As a task, unlike scattered data, it outlives its worker and needs none to exist yet.
-        return self.persist(task(name, cloudpickle.loads, cloudpickle.dumps(value)))
-
-    def persist(self, graph: Any) -> Any:
-        """Start the tasks in `graph`, and return the same structure with their results kept."""
-        from dask.base import unpack_collections
-
-        results, repack = unpack_collections(graph)
-        if self.in_process:
-            return repack([self.share(value) for value in _compute_here(results)])[0]
-        return repack(self._submit(self._client.persist, results))[0]
+        return delayed(value, name=f"{name}-{uuid4().hex}", traverse=False)
 
     def compute(
         self, graph: Any, title: str, on_result: Callable[[int, Any], Any] | None = None
@@ -147,14 +128,12 @@ class Cluster(ExitStack):
         results, repack = unpack_collections(graph)
         if self.in_process:
             return repack(_compute_here(results, on_result))[0]
-        from l1seg.pipelines.waiting import as_completed
-
-        futures, values = self._submit(self._client.compute, results), {}
-        for index, value in tracked(as_completed(self._client, futures), title, len(futures)):
+        values = {}
+        for index, value in tracked(self._submissions.completed(results), title, len(results)):
             values[index] = value
             if on_result:
                 on_result(index, value)
-        return repack([values[index] for index in range(len(futures))])[0]
+        return repack([values[index] for index in range(len(results))])[0]
 
     def map(
         self,
@@ -173,7 +152,7 @@ class Cluster(ExitStack):
         Parameters
         ----------
         shared
-            Values that each worker is sent once, or the results of `share` and `persist`.
+            Values that each worker is sent once.
         title, total
             For the progress bar and the dashboard. `total` may be an estimate.
         into
@@ -181,112 +160,35 @@ class Cluster(ExitStack):
         repairs
             Given an item that kills its worker, it yields others to try in its place.
         """
-        out = into.url if into and self.reaches(into) else None
-        apply = partial(_map_partition, function, out)
+        total, items = total or length_hint(items), iter(items)
+        if into and self.reaches(into):
+            function = partial(_then_write, function, into.url)
         results: Iterator[Any]
         if self.in_process:
-            values = [_compute_here([each])[0] if _is_task(each) else each for each in shared]
-            results = (apply([_Sealed(item)], *values)[0] for item in items)
+            results = (function(item, *shared) for item in items)
+        elif first := list(islice(items, 1)):  # with no items, no cluster starts
+            name = title.lower().replace(" ", "-")
+            results = self._submissions.map(function, chain(first, items), shared, name, repairs)
         else:
-            results = self._map_bags(apply, iter(items), shared, title, repairs)
+            results = iter(())
         if into:
             results = (result.written_to(into).value for result in results)
-        return tracked(results, title, total or length_hint(items))
-
-    def _map_bags(
-        self,
-        apply: Callable[..., list[Any]],
-        items: Iterator[Any],
-        shared: Sequence[Any],
-        title: str,
-        repairs: Callable[[Any], Iterable[Any]] | None,
-    ) -> Iterator[Any]:
-        import dask.bag
-
-        def submit(window: list[Any]) -> list["Future"]:
-            bag = dask.bag.from_sequence(map(_Sealed, window), partition_size=1)
-            mapped = bag.map_partitions(Guarded(apply), *shared, token=_task_name(title))
-            return self._submit(self._client.compute, mapped.to_delayed(optimize_graph=False))
-
-        def result(item: Any, future: "Future") -> Any:
-            with suppress(WorkerDied):
-                return self._result(future)[0]
-            for repaired in repairs(item) if repairs else ():
-                with suppress(WorkerDied):
-                    return self._result(*submit([repaired]))[0]
-            raise WorkerDied
-
-        flying: deque[tuple[Any, Future]] = deque()
-        size = _PARTITIONS_PER_WORKER
-        try:
-            while window := list(islice(items, size)):
-                shared = [each if _is_task(each) else self.share(each) for each in shared]
-                flying.extend(zip(window, submit(window), strict=True))
-                while len(flying) > size:
-                    yield result(*flying.popleft())
-                if len(window) == size:  # more may follow, and workers may have joined
-                    size = _PARTITIONS_PER_WORKER * (1 + len(self._client.nthreads()))
-            while flying:
-                yield result(*flying.popleft())
-        except (InputError, GeneratorExit):
-            # The caller may now tidy the output, which tasks in flight could yet write to.
-            with suppress(Exception):
-                for _, future in flying if self._client.status == "running" else ():
-                    self._result(future)
-            raise
-
-    def _submit(self, method: Callable[..., Any], results: list["Delayed"]) -> list[Any]:
-        from dask import config
-        from distributed import futures_of
-
-        # Models and batches of text are meant to travel inside graphs.
-        with config.set({"distributed.admin.large-graph-warning-threshold": "16GB"}):
-            # Results are taken in order, so earlier graphs must run first or workers would idle.
-            submitted = list(method(results, optimize_graph=False, fifo_timeout="0ms"))
-        self._futures.update(futures_of(submitted))
-        return submitted
-
-    def _result(self, future: "Future") -> Any:
-        from l1seg.pipelines.waiting import result_of
-
-        return result_of(self._client, future)
+        return tracked(results, title, total)
 
     @cached_property
-    def _client(self) -> "Client":
-        from l1seg.pipelines import checks, connecting, waiting
+    def _submissions(self) -> "Submissions":
+        from l1seg.pipelines import connecting
+        from l1seg.pipelines.distributing import Submissions
 
         if self.workers and self.scratch:
-            local = connecting.local_client(self.workers, self._dashboard, self.scratch)
-            return self.enter_context(local)
-        client = self.enter_context(connecting.remote_client(self._scheduler))
-        self.push(_explain_lost_connection)
-        # A caller's client lives on, and a traceback would keep our futures and their texts alive.
-        self.callback(lambda: [future.release() for future in list(self._futures)])
-        if not client.nthreads():
-            log.info("Waiting for a worker to join.")
-            # An adaptive cluster starts a worker only for a task, and keeps it for its result.
-            first = client.submit(os.getpid, pure=False)
-            self.callback(first.release)
-            waiting.result_of(client, first, is_first=True)
-        checks.check_cluster(client, sorted(self.storage))
-        return client
+            opened = connecting.local_client(self.workers, self._dashboard, self.scratch)
+        else:
+            opened = connecting.remote_client(self._scheduler, sorted(self.storage))
+        return self.enter_context(closing(Submissions(self.enter_context(opened))))
 
 
-@dataclass(frozen=True, repr=False)
-class _Sealed:
-    """An item of a bag, which Dask must not print, hash or look into."""
-
-    item: Any
-
-    def __dask_tokenize__(self) -> str:
-        return uuid4().hex
-
-
-def _map_partition(
-    function: Callable[..., Any], out: str | None, partition: list[_Sealed], *shared: Any
-) -> list[Any]:
-    results = (function(sealed.item, *shared) for sealed in partition)
-    return [result.written_to(Folder(out)) if out else result for result in results]
+def _then_write(function: Callable[..., WithFiles[Any]], url: str, *arguments: Any) -> Any:
+    return function(*arguments).written_to(Folder(url))
 
 
 def _compute_here(
@@ -305,20 +207,3 @@ def _compute_here(
         return dask.compute(*results, scheduler=dask.get, optimize_graph=False, callbacks=callbacks)
     except TaskFailed as failure:
         raise failure.error from failure.error.__cause__
-
-
-def _is_task(value: Any) -> bool:
-    return hasattr(type(value), "__dask_graph__")
-
-
-def _task_name(title: str) -> str:
-    return title.lower().replace(" ", "-")
-
-
-def _explain_lost_connection(kind: Any, error: BaseException | None, traceback: Any) -> None:
-    from distributed.comm import CommClosedError
-
-    from l1seg.pipelines.waiting import SCHEDULER_LOST
-
-    if isinstance(error, CommClosedError):
-        raise RunError(SCHEDULER_LOST) from error

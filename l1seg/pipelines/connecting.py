@@ -1,18 +1,22 @@
 """Starting or joining a Dask cluster, safely."""
 
 import logging
+import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec
+from typing import Any
 
 import dask
 from distributed import Client, LocalCluster
-from distributed.comm import get_address_host_port, parse_address
+from distributed.comm import CommClosedError, get_address_host_port, parse_address
 from distributed.system import MEMORY_LIMIT
 
 from l1seg.errors import InputError, RunError
+from l1seg.pipelines.checks import check_cluster
 from l1seg.pipelines.tls import TidySecurity
+from l1seg.pipelines.waiting import SCHEDULER_LOST, result_of
 
 log = logging.getLogger(__name__)
 
@@ -79,11 +83,29 @@ def local_client(workers: int, dashboard: bool, scratch: str) -> Iterator[Client
 
 
 @contextmanager
-def remote_client(scheduler: str | Client) -> Iterator[Client]:
-    """Join a scheduler, with TLS as Dask is configured. A caller's own client is left open."""
-    if isinstance(scheduler, Client):
-        yield scheduler
-        return
+def remote_client(scheduler: str | Client, storage: Sequence[str]) -> Iterator[Client]:
+    """Join a scheduler, and check its cluster and that its workers reach these URLs.
+
+    A caller's own client is left open.
+    """
+    with ExitStack() as stack:
+        is_given = isinstance(scheduler, Client)
+        client: Any = scheduler if is_given else stack.enter_context(_connect(str(scheduler)))
+        try:
+            if not client.nthreads():
+                log.info("Waiting for a worker to join.")
+                # An adaptive cluster starts a worker only for a task, and keeps it for its result.
+                first = client.submit(os.getpid, pure=False)
+                stack.callback(first.release)
+                result_of(client, first, is_first=True)
+            check_cluster(client, storage)
+            yield client
+        except CommClosedError as error:
+            raise RunError(SCHEDULER_LOST) from error
+
+
+def _connect(scheduler: str) -> Client:
+    """Connect, with TLS as Dask is configured."""
     try:
         # A Client that fails on one of these takes a minute to go away.
         get_address_host_port(scheduler)
@@ -91,12 +113,10 @@ def remote_client(scheduler: str | Client) -> Iterator[Client]:
         if uses_tls and not dask.config.get("distributed.comm.tls.ca-file"):
             raise ValueError("Dask has no TLS keys; set distributed.comm.tls in its configuration.")
         security = TidySecurity() if uses_tls else None
-        client = Client(scheduler, security=security, set_as_default=False)
+        return Client(scheduler, security=security, set_as_default=False)
     except (ValueError, TypeError) as error:
         raise InputError(f"Cannot use the scheduler address {scheduler}: {error}") from error
     except (OSError, RuntimeError) as error:
         raise RunError(
             f"Cannot reach a scheduler at {scheduler}; check the address and Dask's TLS settings."
         ) from error
-    with client:
-        yield client

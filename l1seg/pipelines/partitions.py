@@ -5,7 +5,6 @@ import os
 import pickle
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -104,11 +103,6 @@ class PartitionedCorpus:
             needed = [splits[partition] for partition in np.unique(self.partition_of[rows])]
             members[group] = task("regroup", _join_group, needed, group, self.scratch)
         return replace(self, sources=list(members.values()), partition_of=groups, place_of=place_of)
-
-    @cached_property
-    def partition_rows(self) -> list[Array]:
-        """The rows of each partition that has any."""
-        return [rows for _, rows in _rows_by_value(self.partition_of)]
 
 
 class Unlabelled(NamedTuple):
