@@ -150,6 +150,8 @@ CITED = [
     "The author says that {}.",
     "In the reading, {}.",
     "{}, writes Reed.",
+    "The article say that {}.",
+    "{} (reed, 2019).",
 ]
 UNCITED = [
     "{}.",
@@ -161,6 +163,7 @@ UNCITED = [
     "{} (about 30 percent).",
     "{} and the gross domestic product (GDP).",
     "People say that {}.",
+    "Engineers say that {}.",
     "Research shows that {}.",
     "Everyone says {}.",
     "According to me, {}.",
@@ -184,6 +187,9 @@ def test_citations(frame):
         "{} (II.iii.16-19).",
         "She adds that {}.",
         "For Reed, {}.",
+        "Reed say {}.",
+        "according to reed {}.",
+        "{}. The author explains here how it works.",
         "Reed (2019) explains this well. It is simple. {}.",
         "{}. This was said by Reed.",
     ],
@@ -215,6 +221,12 @@ def test_marks_that_were_pasted_along_are_not_the_students():
     assert presented(essay(news), news, news) == [("plain", False)]
     assert presented(essay(f"Reed says, “{FIRST}.”"), FIRST, news) == [("quoted", True)]
     assert presented(essay(f"As Lane reports, “{news}.”"), news, news) == [("quoted", True)]
+
+
+def test_a_citation_ends_with_its_sentence():
+    text = essay(f"Reed says “{FIRST}.” {SECOND}.")
+    assert presented(text, FIRST, PASSAGE) == [("quoted", True)]
+    assert presented(text, f" {SECOND}", PASSAGE) == [("plain", False)]
 
 
 def test_two_students_may_introduce_one_quotation_alike():

@@ -78,15 +78,18 @@ _SIGNAL = re.compile(
     rf"""\b(?: (?i:{_FROM}|{_SAID}\s(?:by|in))
            \s (?: {_THE_WORK} | (?:the\s)? (?P<after>{NAME}) | ["“'‘][A-Z] )
          | (?: {_THE_WORK} | (?P<before>{NAME}) (?:\set\.?\sal\.?)? ) {_ASIDE} \s {_ADVERB}{_SAYS}\b
-         | (?:{_SEVERAL}) \s {_ADVERB} {_SAY} \b
+         | (?:{_SEVERAL}|{_THE_WORK}) \s {_ADVERB} {_SAY} \b
          | (?<=[,"”’']\s) (?:as\s)? (?:says|said|writes|wrote|argues|explains|notes)
            \s (?: {_THE_WORK} | (?P<inverted>{NAME}) )
          | (?P<owner>{NAME}) ['’]s? \s (?: {_WORK} | words | view | opinion | claim | argument ) \b
          | (?i:in|from) \s {_THE_WORK} (?=\s?[,:"“]|\s(?:by|it|we)\s|\s[A-Z])
-         | (?i:in|on) \s {_LOCATOR}
-         | (?P<pointer> (?i:s?he|it) \s {_ADVERB} (?:{_SAYS}|goes\son) \b | {_LOCATOR} ) )""",
+         | (?i:in|on) \s (?: {_LOCATOR} | ["“][A-Z] )
+         | (?P<pointer> (?i:s?he|it) \s {_ADVERB} (?:{_SAYS}|{_SAY}|goes\son) \b | {_LOCATOR}
+           | (?P<uninflected>{NAME}) (?<!s) \s {_SAY} \b
+           | (?i:according\sto) \s (?P<uncapitalised>[a-z]+) ) )""",
     re.X,
 )
+_NAME_GROUPS = ("after", "before", "inverted", "owner", "uninflected", "uncapitalised")
 _CREDIT = re.compile(
     rf"""{ADDRESS} | \b(?:Sources?|From|Retrieved\sfrom):\s?\S.{{0,200}}
        | (?:^[>\ \t]{{0,20}}|(?<=["”»’'])\ ?) (?:[—–―~]|--?) \ ? {_NAMES} (?=[,.]|\ ?\(|\s*?$)""",
@@ -151,6 +154,8 @@ def _bracketed(text: str) -> Iterator[Citation]:
 
 
 def _gives_source(aside: str) -> bool:
+    if re.fullmatch(rf"[a-z]+, ?{YEAR}", aside):  # Some learners type no capitals.
+        aside = aside.title()
     return bool(_SELF_EVIDENT.search(aside)) or any(map(_is_author, _DATED.findall(aside)))
 
 
@@ -174,14 +179,13 @@ def _is_author_and_page(inside: str, before: str, after: str) -> bool:
 def _signal_phrases(text: str) -> Iterator[Citation]:
     position = 0
     while phrase := _SIGNAL.search(text, position):
-        name = phrase["after"] or phrase["before"] or phrase["inverted"] or phrase["owner"]
+        name = next(filter(None, phrase.group(*_NAME_GROUPS)), "")
+        is_pronoun = name.lower() in ("he", "she", "it")
+        if name and not is_pronoun and not _is_author(name):
+            position = phrase.start() + 1  # "However, as Reed says," must not lose its subject.
+            continue
         position = phrase.end()
-        if phrase["pointer"] or (name or "").lower() in ("he", "she", "it"):
-            yield Citation(*phrase.span(), "pointer")
-        elif not name or _is_author(name):
-            yield Citation(*phrase.span(), "signal")
-        else:  # "However, as Reed says, ..." must not lose its real subject.
-            position = phrase.start() + 1
+        yield Citation(*phrase.span(), "pointer" if phrase["pointer"] or is_pronoun else "signal")
 
 
 def _note_marks(text: str, notes: Sequence[Note]) -> Iterator[Citation]:

@@ -192,13 +192,15 @@ def indented_blocks(text: str) -> Iterator[Span]:
     is_mostly_flush = sum(flush) > len(text) / 3
     for block in blocks:
         lengths = list(map(len, block[0].splitlines()))
-        is_introduced = text[max(0, block.start() - 20) : block.start()].rstrip().endswith(":")
+        before = text[max(0, block.start() - LONGEST_WRAPPED_LINE) : block.start()]
+        is_introduced = before.rstrip().endswith(":")
         is_wrapped = len(lengths) > 1 and max(lengths) <= LONGEST_WRAPPED_LINE
         # One indented line may just be a paragraph's first.
         is_whole = has_flush_paragraphs or not text[block.end() : block.end() + 1].strip()
         is_exception = len(lengths) == 1 and len(blocks) <= len(flush) / 2
         ends_in_bracket = block[0].rstrip().rstrip(".").endswith((")", "]"))
+        is_cited = ends_in_bracket or re.search(r"\d\)[^.!?]*\.\s*$", before)
         if is_mostly_flush and (
-            is_wrapped or (is_whole and (is_introduced or (is_exception and ends_in_bracket)))
+            is_wrapped or (is_whole and (is_introduced or (is_exception and is_cited)))
         ):
             yield block.span()

@@ -14,7 +14,7 @@ _SENTENCE_END = re.compile(
        | {PARAGRAPH_BREAK.pattern}""",
     re.X,
 )
-_POINTS_BACK = re.compile(r"\s{0,5}(?:This|These|That|Those|So|Here|With th)\w*\b")
+_POINTS_BACK = re.compile(r"\s{0,5}(?:This|These|That|Those|So|Here|With this|The author)\b")
 _REACH = 400  # A citation is at most this many characters from what it cites.
 _SENTENCES_BACK = 3  # An author who was just named need not be named again for a quotation.
 
@@ -43,6 +43,8 @@ class Reach:
         """From the start of a passage's first sentence to the end of its last."""
         while end > start + 1 and not self._text[end - 1].isalnum():
             end -= 1
+        while start < end - 1 and not self._text[start].isalnum():
+            start += 1
         first = self._starts[bisect_right(self._starts, start) - 1]
         last = self._starts[bisect_left(self._starts, end)]
         return max(first, start - _REACH), min(last, end + _REACH)
