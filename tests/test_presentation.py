@@ -152,6 +152,7 @@ CITED = [
     "{}, writes Reed.",
     "The article say that {}.",
     "{} (reed, 2019).",
+    "{}（田中, 2019）.",
 ]
 UNCITED = [
     "{}.",

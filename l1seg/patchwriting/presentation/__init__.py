@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from l1seg.patchwriting.citations import Citation, Note, citations, mentions_name
-from l1seg.patchwriting.quotations import indented_blocks, quotations
-from l1seg.patchwriting.reach import Reach
-from l1seg.patchwriting.references import entries, is_entry, reference_lists
+from l1seg.patchwriting.presentation.citations import Citation, Note, citations
+from l1seg.patchwriting.presentation.names import mentions_name
+from l1seg.patchwriting.presentation.quotations import indented_blocks, quotations
+from l1seg.patchwriting.presentation.reach import Reach
+from l1seg.patchwriting.presentation.references import entries, is_entry, reference_lists
 from l1seg.patchwriting.spans import Span, gaps, merged, overlapping, tiles
 
 _WORD = re.compile(r"[^\W_]+")

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
-from l1seg.patchwriting.citations import Citation
-from l1seg.patchwriting.quotations import PARAGRAPH_BREAK
+from l1seg.patchwriting.presentation.citations import Citation
+from l1seg.patchwriting.presentation.quotations import PARAGRAPH_BREAK
 from l1seg.patchwriting.spans import Span
 
 _SENTENCE_END = re.compile(

@@ -8,13 +8,13 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from l1seg.patchwriting.quotations import LONGEST_WRAPPED_LINE
+from l1seg.patchwriting.presentation.names import NAME
+from l1seg.patchwriting.presentation.quotations import LONGEST_WRAPPED_LINE
 from l1seg.patchwriting.spans import Span
 
 YEAR = r"(?:1[5-9]|20)\d\d[a-z]?\b"
 ADDRESS = r"(?:https?://|www\.|doi: ?10\.)\S+"
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-NAME = r"[A-ZÀ-ÞĀ-Ž][\w'’-]{0,30}"
 
 _LONGEST_ENTRY = 700  # characters
 _MOST_LINES = 8
