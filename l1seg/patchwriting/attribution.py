@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,18 @@ from l1seg.patchwriting.prepared import Prepared
 from l1seg.patchwriting.presentation import MatchedText, Part, Presentation
 from l1seg.patchwriting.results import Finding
 
-_LONGEST_COMMON_QUOTATION = 50  # words that two students may both quote without a citation
+_LONGEST_COMMON_QUOTATION = 120  # words
 _MOSTLY_QUOTED = 0.6
 _GARBLED_MARK = 3  # characters
+_QUOTED_BY_THE_OTHER = "The other essay has these words as a quotation, from a third text."
+
+
+class _Stretch(NamedTuple):
+    """A part of a match that is presented in one way."""
+
+    passage: Passage
+    part: Part
+    is_honest: bool
 
 
 class Attribution:
@@ -37,23 +47,22 @@ class Attribution:
         `is_enough` says whether what is left, without quotations and references, is still a match.
         """
         divided = [list(self._divided(other, passage, weights)) for passage in passages]
-        parts = [each for parts in divided for each in parts]
-        unmarked = [piece for piece, part in parts if not self._is_honest(other, piece, part)]
-        is_match = len(unmarked) == len(parts) or is_enough(unmarked)
-        for passage, own_parts in zip(passages, divided, strict=True):
-            flagged = [each for each in own_parts if is_match and each[0] in unmarked]
+        every = [each for stretches in divided for each in stretches]
+        suspect = [each.passage for each in every if not each.is_honest]
+        is_match = len(suspect) == len(every) or is_enough(suspect)
+        for passage, stretches in zip(passages, divided, strict=True):
+            flagged = [each for each in stretches if is_match and not each.is_honest]
             if other.role != "source" and len(flagged) > 1:
                 # What one student took from another is one passage, with its quotations.
-                words = slice(flagged[0][0].words.start, flagged[-1][0].words.stop)
-                flagged = [(passage.within(words, weights) or passage, flagged[0][1])]
-            for piece, part in flagged:
-                finding = aligned_match(self._essay, other, piece.pairs)
-                yield replace(finding, quoted=part.form == "quoted", cited=part.cited)
-            for piece, part in own_parts:
-                is_inside = any(_contains(each.words, piece.words) for each, _ in flagged)
-                if part.form == "quoted" and piece not in unmarked and not is_inside:
-                    finding = aligned_match(self._essay, other, piece.pairs)
-                    yield replace(finding, quoted=True, cited=part.cited, excuse="quoted")
+                first, last = stretches.index(flagged[0]), stretches.index(flagged[-1])
+                words = slice(flagged[0].passage.words.start, flagged[-1].passage.words.stop)
+                longest = max(flagged, key=lambda each: len(each.passage.pairs))
+                flagged = [longest._replace(passage=passage.within(words, weights) or passage)]
+                del stretches[first : last + 1]
+            honest = [
+                each for each in stretches if each.is_honest and each.part.form != "reference"
+            ]
+            yield from (self._finding(other, each) for each in flagged + honest)
 
     def of_finding(self, finding: Finding, other: Prepared | None) -> Finding:
         """A detector's finding, with how it is presented. Reworded and cited is honest use."""
@@ -92,9 +101,7 @@ class Attribution:
     def _is_quoted(self) -> Array:
         return self._essay.is_marked(("quotation", "block quote"))
 
-    def _divided(
-        self, other: Prepared, passage: Passage, weights: Array
-    ) -> Iterator[tuple[Passage, Part]]:
+    def _divided(self, other: Prepared, passage: Passage, weights: Array) -> Iterator[_Stretch]:
         """A passage's parts by how they are presented, less those too short to say anything."""
         start, end = span_of(self._essay, passage.pairs[:, 0])
         source = _matched(other, *span_of(other, passage.pairs[:, 1]))
@@ -102,14 +109,17 @@ class Attribution:
         for part in parts:
             piece = passage.within(self._essay.words_in(part.start, part.end), weights)
             if piece and (len(parts) == 1 or part.form != "plain" or piece.score >= SOURCES.piece):
-                yield piece, part._replace(form="quoted") if self._lost_its_marks(part) else part
+                part = part._replace(form="quoted") if self._lost_its_marks(part) else part
+                yield _Stretch(piece, part, _is_honest(other, piece, part))
 
-    def _is_honest(self, other: Prepared, piece: Passage, part: Part) -> bool:
-        if part.form != "quoted" or part.cited:
-            return part.form != "plain"
-        # Two students who both quote a line have it from a third text, and not from each other.
-        is_short = len(piece.pairs) <= _LONGEST_COMMON_QUOTATION
-        return is_short and bool(other.is_marked()[piece.pairs[:, 1]].mean() > 0.5)
+    def _finding(self, other: Prepared, stretch: _Stretch) -> Finding:
+        finding = aligned_match(self._essay, other, stretch.passage.pairs)
+        finding = replace(finding, quoted=stretch.part.form == "quoted", cited=stretch.part.cited)
+        if stretch.is_honest:
+            return replace(finding, excuse="quoted")
+        if not finding.quoted and _is_quoted_in(other, stretch.passage):
+            return replace(finding, details=[*finding.details, _QUOTED_BY_THE_OTHER])
+        return finding
 
     def _lost_its_marks(self, part: Part) -> bool:
         """Whether a cited passage stands between garbled characters, as its quotation marks do."""
@@ -123,5 +133,23 @@ def _matched(other: Prepared, start: int | None, end: int | None) -> MatchedText
     return MatchedText(other.text, start or 0, end or 0, is_classmate=other.role != "source")
 
 
-def _contains(outer: slice, inner: slice) -> bool:
-    return bool(outer.start <= inner.start and inner.stop <= outer.stop)
+def _is_quoted_in(other: Prepared, passage: Passage) -> bool:
+    return bool(other.marked) and bool(other.is_marked()[passage.pairs[:, 1]].mean() > 0.5)
+
+
+def _is_honest(other: Prepared, passage: Passage, part: Part) -> bool:
+    """Quoted and cited is honest, and so is a reference.
+
+    Two students who both credit some lines to a third text did not have them from each other, even
+    if one forgot a citation or lost a quotation's indent.
+    """
+    is_quoted = part.form == "quoted"
+    if part.form == "reference" or (is_quoted and part.cited):
+        return True
+    is_credited = (is_quoted or part.cited) and len(passage.pairs) <= _LONGEST_COMMON_QUOTATION
+    if not is_credited or other.role == "source":
+        return False
+    if _is_quoted_in(other, passage):
+        return True
+    theirs = Presentation(other.text, other.document.block_quotes, other.document.notes)
+    return is_quoted and theirs.is_cited(*span_of(other, passage.pairs[:, 1]))

@@ -42,6 +42,7 @@ def match_with(essay: Prepared, other: Prepared, own: Span, theirs: Span, score:
 
 def aligned_match(essay: Prepared, other: Prepared, pairs: Array) -> Finding:
     """The finding for these pairs of aligned words, which are in the essay's order."""
+    pairs = _without_overhangs(essay, pairs)
     here, there = pairs.T
     is_same = essay.forms[here] == other.forms[there]
     words = int(here[-1] - here[0]) + 1
@@ -97,6 +98,18 @@ def _relation(essay: Prepared, other: Prepared) -> tuple[str, list[str]]:
     is_namesake = own.author and theirs.author and name_key(own.author) == name_key(theirs.author)
     is_sure = own.author_id and theirs.author_id
     return "classmate", [_MAY_BE_OWN] if is_namesake and not is_sure else []
+
+
+def _without_overhangs(essay: Prepared, pairs: Array) -> Array:
+    """Drop a word or two that agree by chance, at the edge of a sentence that is not shared."""
+    bounds = essay.sentence_bounds
+    sentences = bounds.searchsorted(pairs[:, 0], "right")
+    is_kept = np.ones(len(pairs), bool)
+    for edge in {sentences[0], sentences[-1]}:
+        matched = np.count_nonzero(sentences == edge)
+        if matched <= _EDGE_WORDS and 2 * matched < bounds[edge] - bounds[edge - 1]:
+            is_kept[sentences == edge] = False
+    return pairs[is_kept] if is_kept.any() else pairs
 
 
 def _skipped_words(essay: Prepared, pairs: Array) -> int:

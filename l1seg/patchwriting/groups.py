@@ -9,8 +9,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
+from l1seg.arrays import Array, mix
 from l1seg.patchwriting.parts import digest
 from l1seg.patchwriting.results import Essay, Finding, Group
+
+_ANCHORS, _ANCHOR_WORDS = 4, 6
 
 
 class Place(NamedTuple):
@@ -37,10 +42,21 @@ class Place(NamedTuple):
 
 
 class Link(NamedTuple):
-    """A finding's passage, and one of the passages that it matches."""
+    """A finding's passage, and one of the passages that it matches, or one of its `anchors`."""
 
     own: Place
-    other: Place
+    other: Place | int
+
+
+def anchors(stems: Array) -> list[int]:
+    """The least hashes of a passage's runs of words, some of which its variants are likely to have.
+
+    The assignment's wording is aligned with one other essay only, and these join up the rest.
+    """
+    hashes = np.zeros(max(0, len(stems) - _ANCHOR_WORDS + 1), np.uint64)
+    for offset in range(_ANCHOR_WORDS):
+        hashes = mix(hashes, stems[offset : offset + len(hashes)])
+    return list(np.sort(hashes)[:_ANCHORS].tolist())
 
 
 class Sharing(NamedTuple):
@@ -70,10 +86,10 @@ def sharings(links: Iterable[Link]) -> list[Sharing]:
         first, second = sorted((root(one), root(other)))
         parents[second] = first
 
-    with_findings = set()
+    with_findings, anchored = set(), dict[int, Place]()
     for own, other in links:
         with_findings.add(own)
-        unite(own, other)
+        unite(own, anchored.setdefault(other, own) if isinstance(other, int) else other)
     distinct: dict[tuple[bool, str, bool], list[Place]] = defaultdict(list)
     for place in sorted(parents):
         # In this order, only the latest passages of an essay can reach the next.

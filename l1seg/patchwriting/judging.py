@@ -13,7 +13,7 @@ from l1seg.patchwriting.attribution import Attribution
 from l1seg.patchwriting.detectors import Detector
 from l1seg.patchwriting.drafts import Draft
 from l1seg.patchwriting.findings import aligned_match, excerpt_of, handed_in, identity, match_with
-from l1seg.patchwriting.groups import Link, Place
+from l1seg.patchwriting.groups import Link, Place, anchors
 from l1seg.patchwriting.library import Library
 from l1seg.patchwriting.matching import Matches
 from l1seg.patchwriting.packs import from_record, to_record
@@ -189,7 +189,9 @@ class Judging:
         ):
             theirs = finding.source_start or 0, finding.source_end or 0
             other = Place(finding.archived, finding.source, place.set_aside, *theirs)
-            self.links.append(Link(known or place, other))
+            stems = self.essay.stems[self.essay.words_in(finding.start, finding.end)]
+            targets = [other, *anchors(stems)] if place.set_aside else [other]
+            self.links += [Link(known or place, target) for target in targets]
 
     def _is_explained(self, finding: Finding) -> bool:
         """A hint or a rewording is for a passage that no match of words explains."""

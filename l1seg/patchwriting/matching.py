@@ -31,7 +31,7 @@ _COMMON_SEED_WEIGHT = 0.5  # towards a chain: most seeds that many essays hold a
 _SHARERS_QUANTILE = 0.25
 _STOCK_SHARE, _STOCK_RANGE = 0.3, (2, 8)  # of the class, and in essays, beside a passage's sharers
 _TOPIC_WORD, _TOPIC_SLOPE = 0.3, 0.2  # the weight of a word that everyone in the class uses
-_PARAGRAPH_WORDS = 45  # so many shared words in a row are never chance, or a stock phrase
+_PARAGRAPH_WORDS, _PARAGRAPH_DENSITY = 45, 0.9
 _FEWEST_SET_ASIDE = 3  # sharers, for stock wording to be listed
 _MOST_PARTNERS = 10  # for one passage
 
@@ -89,7 +89,7 @@ class Matches:
         Two students who restate the question share many words, but all of them the class's. So a
         match must hold with the topic's words discounted.
         """
-        if any(map(_is_paragraph, passages)):
+        if any(map(self._is_paragraph, passages)):
             return True
         off_topic = []
         for passage in passages:
@@ -178,8 +178,15 @@ class Matches:
                 rest += passage.rescored(self._unsourced * is_after, STUDENTS)
         return assignment, rest
 
+    def _is_paragraph(self, passage: Passage) -> bool:
+        """Whether it is too long and too exact to be chance, whatever its words."""
+        here, there = passage.pairs.T
+        if len(here) < max(_PARAGRAPH_WORDS, _PARAGRAPH_DENSITY * (here[-1] + 1 - here[0])):
+            return False
+        return len(np.unique(there[self._unsourced[here] > 0])) >= _PARAGRAPH_WORDS
+
     def _less_stock_phrases(self, passage: Passage) -> list[Passage]:
-        if _is_paragraph(passage):
+        if self._is_paragraph(passage):
             return [passage]
         return passage.rescored(self._unsourced * self._rarity(self._sharers(passage)), STUDENTS)
 
@@ -224,10 +231,3 @@ class Matches:
     @cached_property
     def _users(self) -> Array:
         return self._library.users(self._essay.stems)
-
-
-def _is_paragraph(passage: Passage) -> bool:
-    matched = len(passage.pairs)
-    return matched >= _PARAGRAPH_WORDS and matched >= 0.9 * (
-        passage.words.stop - passage.words.start
-    )
