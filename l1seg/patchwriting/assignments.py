@@ -43,12 +43,7 @@ def assignment_end(essay: Prepared, words: slice) -> int:
             break
         text = essay.text[essay.starts[first] : essay.ends[last - 1] + 2]
         sentence = " ".join(text[:_LONGEST_SENTENCE].split())
-        asks = (
-            is_at_head
-            and "?" in sentence[-2:]
-            and re.search(r"\b(?:you|your|should)\b", sentence, re.I)
-        )
-        if asks or _INSTRUCTION.search(sentence):
+        if (is_at_head and "?" in sentence[-2:]) or _INSTRUCTION.search(sentence):
             end = last
     is_restated = is_at_head and words.stop - words.start <= _LONGEST_RESTATEMENT
     return words.stop if is_restated else end

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1seg.arrays import Array, mix
+from l1seg.arrays import Array
+from l1seg.patchwriting.index import hashed_runs
 from l1seg.patchwriting.parts import digest
 from l1seg.patchwriting.results import Essay, Finding, Group
 
@@ -53,10 +54,7 @@ def anchors(stems: Array) -> list[int]:
 
     The assignment's wording is aligned with one other essay only, and these join up the rest.
     """
-    hashes = np.zeros(max(0, len(stems) - _ANCHOR_WORDS + 1), np.uint64)
-    for offset in range(_ANCHOR_WORDS):
-        hashes = mix(hashes, stems[offset : offset + len(hashes)])
-    return list(np.sort(hashes)[:_ANCHORS].tolist())
+    return list(np.sort(hashed_runs(stems, _ANCHOR_WORDS))[:_ANCHORS].tolist())
 
 
 class Sharing(NamedTuple):

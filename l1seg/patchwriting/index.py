@@ -31,13 +31,19 @@ _NEAREST_HOLDERS, _REPEATS, _READING_HITS, _MOST_DRAFTS = 2, 2, 16, 50
 _MOST_HITS = 2 + 2 * _READING_HITS + 2 * FEW_HOLDERS * _REPEATS
 
 
+def hashed_runs(stems: Array, length: int = SEED_WORDS) -> Array:
+    """A hash of the run of words that starts at each position, as far as there is a whole one."""
+    hashes = np.zeros(max(0, len(stems) - length + 1), np.uint64)
+    for offset in range(length):
+        hashes = mix(hashes, stems[offset : offset + len(hashes)])
+    return hashes
+
+
 def postings_of(stems: Array, bounds: Array) -> Array:
     """The seeds of documents whose words are `stems[bounds[i] : bounds[i + 1]]`."""
     counts = np.maximum(np.diff(bounds) - SEED_WORDS + 1, 0)
     words = ranges(bounds[:-1], counts)
-    seeds = np.zeros(len(words), np.uint64)
-    for offset in range(SEED_WORDS):
-        seeds = mix(seeds, stems[words + offset])
+    seeds = hashed_runs(stems)[words]
     postings = np.empty(len(words), POSTING)
     postings["seed"], postings["document"] = seeds, row_of(bounds)[words]
     postings["position"] = words - np.repeat(bounds[:-1], counts)

@@ -12,7 +12,7 @@ import numpy as np
 from l1seg.arrays import Array
 from l1seg.patchwriting.alignment import chains
 from l1seg.patchwriting.assignments import assignment_end
-from l1seg.patchwriting.index import ARCHIVE_HOLDERS, FEW_HOLDERS, HOLDERS, SEED_WORDS
+from l1seg.patchwriting.index import ARCHIVE_HOLDERS, FEW_HOLDERS, HOLDERS, SEED_WORDS, hashed_runs
 from l1seg.patchwriting.library import Library
 from l1seg.patchwriting.passages import (
     SOURCES,
@@ -32,6 +32,7 @@ _SHARERS_QUANTILE = 0.25
 _STOCK_SHARE, _STOCK_RANGE = 0.3, (2, 8)  # of the class, and in essays, beside a passage's sharers
 _TOPIC_WORD, _TOPIC_SLOPE = 0.3, 0.2  # the weight of a word that everyone in the class uses
 _PARAGRAPH_WORDS, _PARAGRAPH_DENSITY = 45, 0.9
+_REPEATED_WORDS = 5
 _FEWEST_SET_ASIDE = 3  # sharers, for stock wording to be listed
 _MOST_PARTNERS = 10  # for one passage
 
@@ -95,7 +96,7 @@ class Matches:
         for passage in passages:
             sharers = self._sharers(passage)
             rarity = self._rarity(sharers)
-            limits = np.minimum(self._unsourced, self._topic_limits(sharers) * rarity) * rarity
+            limits = np.minimum(self._unrepeated, self._topic_limits(sharers) * rarity) * rarity
             off_topic += passage.rescored(limits, STUDENTS)
         return is_enough(off_topic, STUDENTS)
 
@@ -180,15 +181,24 @@ class Matches:
 
     def _is_paragraph(self, passage: Passage) -> bool:
         """Whether it is too long and too exact to be chance, whatever its words."""
-        here, there = passage.pairs.T
+        here = passage.pairs[:, 0]
         if len(here) < max(_PARAGRAPH_WORDS, _PARAGRAPH_DENSITY * (here[-1] + 1 - here[0])):
             return False
-        return len(np.unique(there[self._unsourced[here] > 0])) >= _PARAGRAPH_WORDS
+        return bool(np.count_nonzero(self._unrepeated[here]) >= _PARAGRAPH_WORDS)
 
     def _less_stock_phrases(self, passage: Passage) -> list[Passage]:
         if self._is_paragraph(passage):
             return [passage]
         return passage.rescored(self._unsourced * self._rarity(self._sharers(passage)), STUDENTS)
+
+    @cached_property
+    def _unrepeated(self) -> Array:
+        """The weights, with none for a phrase that the essay has used before, such as its thesis."""
+        phrases, weights = hashed_runs(self._essay.stems, _REPEATED_WORDS), self._unsourced.copy()
+        is_repeat = np.ones(len(phrases), bool)
+        is_repeat[np.unique(phrases, return_index=True)[1]] = False
+        weights[np.flatnonzero(is_repeat)[:, None] + np.arange(_REPEATED_WORDS)] = 0
+        return weights
 
     @cached_property
     def _fewest(self) -> Array:
