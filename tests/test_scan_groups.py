@@ -18,20 +18,20 @@ QUESTION = (
     "opinion. Support your answer with examples from your own experience."
 )
 STATEMENT = (
-    "Governments should spend more public money on regional railways than on motorways, airports "
-    "and harbours during the coming decade."
+    "Regional railways deserve public subsidy far more than airports, harbours and ring roads "
+    "will during the coming decade of climate change."
 )
 
 
 def own_words(seed, sentences=6):
     """English enough to be read, and unlike any other seed's."""
     rng = random.Random(seed)
-    pattern = "The {} of a {} is {} and it was {} to {} in the {}."
-    return " ".join(pattern.format(*rng.choices(WORDS, k=6)) for _ in range(sentences))
+    each = (rng.choices(WORDS[:100], k=7) + rng.choices(WORDS, k=7) for _ in range(sentences))
+    return " ".join(" ".join(rng.sample(words, 14)).capitalize() + "." for words in each)
 
 
 def essay(number, middle="", opening="", **fields):
-    text = f"{opening}\n\n{own_words(number)} {middle} {own_words(-number - 1)}".strip()
+    text = f"{opening}\n\n{own_words(number)} {middle} {own_words(1000 + number)}".strip()
     return {"id": f"s{number:03}", "text": text, **fields}
 
 

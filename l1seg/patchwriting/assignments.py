@@ -5,6 +5,9 @@ The answer never depends on how many share it, so one more copier cannot excuse 
 
 import re
 
+import numpy as np
+
+from l1seg.arrays import Array
 from l1seg.patchwriting.prepared import Prepared
 
 _TASK = r"(?:essay|paragraph|paper|report|letter|response|answer|summary|composition|assignment)"
@@ -28,11 +31,12 @@ _HEAD_WORDS = 20  # a name, a course and a title come before the question
 _LONGEST_RESTATEMENT = 35  # words
 
 
-def assignment_end(essay: Prepared, words: slice) -> int:
+def assignment_end(essay: Prepared, words: slice, is_new: Array) -> int:
     """How far into a shared stretch the assignment's wording goes, or the stretch's start.
 
     It runs to the last instruction or, at the head of the essay, to the last question. A sentence
-    or two with which an essay opens are taken whole for the question restated.
+    or two with which an essay opens are taken whole for the question restated. `is_new` is false
+    for the words that only repeat others, which do not make a stretch longer.
     """
     is_at_head = words.start <= _HEAD_WORDS
     bounds = essay.sentence_bounds
@@ -45,5 +49,6 @@ def assignment_end(essay: Prepared, words: slice) -> int:
         sentence = " ".join(text[:_LONGEST_SENTENCE].split())
         if (is_at_head and "?" in sentence[-2:]) or _INSTRUCTION.search(sentence):
             end = last
-    is_restated = is_at_head and words.stop - words.start <= _LONGEST_RESTATEMENT
-    return words.stop if is_restated else end
+    is_short = np.count_nonzero(is_new[words]) <= _LONGEST_RESTATEMENT
+    has_more = 2 * (words.stop - words.start) <= len(is_new)
+    return words.stop if is_at_head and is_short and has_more else end

@@ -16,7 +16,6 @@ from l1seg.patchwriting.results import Finding
 
 _LONGEST_COMMON_QUOTATION = 120  # words
 _MOSTLY_QUOTED = 0.6
-_GARBLED_MARK = 3  # characters
 _QUOTED_BY_THE_OTHER = "The other essay has these words as a quotation, from a third text."
 
 
@@ -66,6 +65,8 @@ class Attribution:
 
     def of_finding(self, finding: Finding, other: Prepared | None) -> Finding:
         """A detector's finding, with how it is presented. Reworded and cited is honest use."""
+        if finding.kind == "voice":  # it is about the whole essay
+            return finding
         source = _matched(other, finding.source_start, finding.source_end) if other else None
         cited = self._presentation.is_cited(finding.start, finding.end, source)
         quoted = bool(other) and self.is_mostly(self._is_quoted, finding)
@@ -109,7 +110,6 @@ class Attribution:
         for part in parts:
             piece = passage.within(self._essay.words_in(part.start, part.end), weights)
             if piece and (len(parts) == 1 or part.form != "plain" or piece.score >= SOURCES.piece):
-                part = part._replace(form="quoted") if self._lost_its_marks(part) else part
                 yield _Stretch(piece, part, _is_honest(other, piece, part))
 
     def _finding(self, other: Prepared, stretch: _Stretch) -> Finding:
@@ -120,13 +120,6 @@ class Attribution:
         if not finding.quoted and _is_quoted_in(other, stretch.passage):
             return replace(finding, details=[*finding.details, _QUOTED_BY_THE_OTHER])
         return finding
-
-    def _lost_its_marks(self, part: Part) -> bool:
-        """Whether a cited passage stands between garbled characters, as its quotation marks do."""
-        text, notices = self._essay.text, self._essay.document.notices
-        edges = (text[max(0, at - _GARBLED_MARK) : at + _GARBLED_MARK] for at in part[:2])
-        is_garbled = any(notice.kind == "garbled" for notice in notices)
-        return is_garbled and part.cited and not all(edge.isascii() for edge in edges)
 
 
 def _matched(other: Prepared, start: int | None, end: int | None) -> MatchedText:

@@ -148,7 +148,7 @@ class Library:
     def _sample(self, assignment: int, most: int) -> list[Prepared]:
         """Documents spread evenly over those that answer one assignment."""
         numbers = np.flatnonzero(self.assignments == np.uint64(assignment))
-        spread = numbers[:: max(1, len(numbers) // most)][:most]
+        spread = numbers[np.linspace(0, len(numbers) - 1, min(len(numbers), most)).astype(int)]
         return list(map(self.document, spread.tolist()))
 
     def users(self, stems: Array) -> Array:

@@ -28,10 +28,11 @@ from l1seg.patchwriting.prepared import Prepared
 
 _POSITION_BITS = 32
 _COMMON_SEED_WEIGHT = 0.5  # towards a chain: most seeds that many essays hold are stock phrases
-_SHARERS_QUANTILE = 0.25
+_SHARERS_QUANTILE, _EDIT_ALLOWANCE = 0.25, 1.25
 _STOCK_SHARE, _STOCK_RANGE = 0.3, (2, 8)  # of the class, and in essays, beside a passage's sharers
 _TOPIC_WORD, _TOPIC_SLOPE = 0.3, 0.2  # the weight of a word that everyone in the class uses
 _PARAGRAPH_WORDS, _PARAGRAPH_DENSITY = 45, 0.9
+_ITSELF = np.array([1, 0])  # among the submissions and the past essays
 _REPEATED_WORDS = 5
 _FEWEST_SET_ASIDE = 3  # sharers, for stock wording to be listed
 _MOST_PARTNERS = 10  # for one passage
@@ -171,7 +172,8 @@ class Matches:
             return [], passages
         assignment, rest = [], []
         for passage in passages:
-            is_after = np.arange(len(self._unsourced)) >= assignment_end(self._essay, passage.words)
+            end = assignment_end(self._essay, passage.words, self._unrepeated > 0)
+            is_after = np.arange(len(self._unsourced)) >= end
             if is_after[passage.words.start]:
                 rest.append(passage)
             else:
@@ -193,7 +195,7 @@ class Matches:
 
     @cached_property
     def _unrepeated(self) -> Array:
-        """The weights, with none for a phrase that the essay has used before, such as its thesis."""
+        """The weights, with none for a phrase that the essay has used before."""
         phrases, weights = hashed_runs(self._essay.stems, _REPEATED_WORDS), self._unsourced.copy()
         is_repeat = np.ones(len(phrases), bool)
         is_repeat[np.unique(phrases, return_index=True)[1]] = False
@@ -213,19 +215,25 @@ class Matches:
     def _sharers(self, passage: Passage) -> Array:
         """How many submissions, this one included, and how many past essays have a passage.
 
-        All who share it hold its seeds, and only they hold the rarest of them.
+        The index names a few of them. Where they are many, their number shows in the holders of the
+        passage's rarest seeds, allowing for those who changed a word.
         """
         pairs, last = passage.pairs, SEED_WORDS - 1
         seeds = pairs[:-last, 0][(pairs[last:] - pairs[:-last] == last).all(axis=1)]
         if not len(seeds):
             return np.array([2, 0])
-        holders = np.sort(self._holders[seeds], axis=0)
-        sharers = holders[int(_SHARERS_QUANTILE * len(seeds))] + (1, 0)
-        return sharers if sharers.sum() > 1 else np.array([2, 0])
+        holders = np.sort(self._holders[seeds], axis=0)[int(_SHARERS_QUANTILE * len(seeds))]
+        counted = ((holders + _ITSELF) * _EDIT_ALLOWANCE).astype(int)
+
+        is_inside = (self._own >= seeds[0]) & (self._own <= seeds[-1])
+        documents, held = np.unique(self._others[is_inside] >> _POSITION_BITS, return_counts=True)
+        bounds = [self._library.numbers[role].start for role in ("submission", "archive")]
+        named = np.bincount(np.digitize(documents[2 * held >= len(seeds)], bounds), minlength=3)[1:]
+        return np.minimum(np.maximum(counted, named + _ITSELF), self._library.sizes)
 
     def _rarity(self, sharers: Array) -> Array:
         """How much each word counts, given how many use its wording without sharing the passage."""
-        count, holders = sharers.sum(), self._fewest
+        count, holders = max(2, sharers.sum()), self._fewest
         stock = np.clip(
             np.ceil(_STOCK_SHARE * (self._library.sizes.sum() - count + 2)) - 2, *_STOCK_RANGE
         )
