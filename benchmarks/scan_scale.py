@@ -67,9 +67,7 @@ class Bench:
             out, past = f"archive-{size}", self.essays(size)
             first = self.scan(self.essays(CLASS, 1), out, archive=past, workers=2)
             stored = sum(path.stat().st_size for path in (self.folder / out).glob("state/*"))
-            print(
-                f"Beside {size:,}, the first time: {_described(first)}; {stored / 1e9:.2f} GB stored"
-            )
+            print(f"Beside {size:,}, at first: {_described(first)}; {stored / 1e9:.2f} GB stored")
             later = self.new_classes(out, archive=past)
             print(f"Beside {size:,}, later: {later}; {later.seconds / alone.seconds:.2f}x alone")
 

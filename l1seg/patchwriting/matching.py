@@ -12,7 +12,7 @@ import numpy as np
 from l1seg.arrays import Array
 from l1seg.patchwriting.alignment import chains
 from l1seg.patchwriting.assignments import assignment_end
-from l1seg.patchwriting.index import ARCHIVE_HOLDERS, FEW_HOLDERS, HOLDERS, SEED_WORDS, hashed_runs
+from l1seg.patchwriting.index import ARCHIVE_HOLDERS, HOLDERS, SEED_WORDS, hashed_runs
 from l1seg.patchwriting.library import Library
 from l1seg.patchwriting.passages import (
     SOURCES,
@@ -27,7 +27,7 @@ from l1seg.patchwriting.passages import (
 from l1seg.patchwriting.prepared import Prepared
 
 _POSITION_BITS = 32
-_COMMON_SEED_WEIGHT = 0.5  # towards a chain: most seeds that many essays hold are stock phrases
+_COMMON_SEED = 8  # holders; a seed counts less towards a chain as they grow, but only so far
 _SHARERS_QUANTILE, _EDIT_ALLOWANCE = 0.25, 1.25
 _STOCK_SHARE, _STOCK_RANGE = 0.3, (2, 8)  # of the class, and in essays, beside a passage's sharers
 _TOPIC_WORD, _TOPIC_SLOPE = 0.3, 0.2  # the weight of a word that everyone in the class uses
@@ -150,7 +150,7 @@ class Matches:
             return [], []
         telling, set_aside, weights = list[Passage](), list[Passage](), self._unsourced
         is_aside = np.zeros(len(weights), bool)
-        for_chains = weights * np.where(self._fewest > FEW_HOLDERS, _COMMON_SEED_WEIGHT, 1)
+        for_chains = weights * np.sqrt(2 / self._fewest.clip(2, _COMMON_SEED))
         for document, found in self._candidates(chosen, for_chains, STUDENTS.chain).items():
             if not (found := [each for each in found if not is_aside[each.start : each.end].all()]):
                 continue

@@ -126,6 +126,8 @@ def _pieces(
     windows = [(max(0, chain.start - _MARGIN), min(len(own), chain.end + _MARGIN))]
     while windows:
         low, high = windows.pop()
+        if high <= chain.start or low >= chain.end:  # it has none of the chain's seeds
+            continue
         score, pairs = align(own[low:high], weights[low:high], there)
         if score >= least:
             pairs = pairs + np.array([low, origin])
