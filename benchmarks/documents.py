@@ -47,7 +47,8 @@ def essays(data: Path) -> list[list[str]]:
     split = (
         [" ".join(line.split()) for line in text.split("\n") if line.strip()] for text in texts
     )
-    return [each for each in split if len(each) >= 7 and 200 < len(each[3]) < 900][-ESSAYS:]
+    usable = [each for each in split if len(each) >= 7 and "".join(each).isprintable()]
+    return [each for each in usable if 200 < len(each[3]) < 900][-ESSAYS:]
 
 
 def flat_odt(paragraphs: list[str], properties: str, columns: int, numbered: bool) -> str:
@@ -96,8 +97,10 @@ def compare(paragraphs: list[str], file: Path) -> Counter[str]:
     pages = pypdfium2.PdfDocument(file) if file.suffix == ".pdf" else []
     raw = "\n".join(page.get_textpage().get_text_range() for page in pages)
     quoted = " ".join(text[start:end] for start, end in document.block_quotes)
-    notes = {(text[: n.anchor][-10:], text[n.start : n.end]) for n in document.notes}
-    typed_notes = {(paragraphs[n][-10:], NOTE.format(n)) for n in range(3, len(paragraphs), 2)}
+    notes = {
+        (text[: n.anchor].rpartition("\n")[2][-20:], text[n.start : n.end]) for n in document.notes
+    }
+    typed_notes = {(paragraphs[n][-20:], NOTE.format(n)) for n in range(3, len(paragraphs), 2)}
     return Counter(
         sentences=typed.total(),
         same=(typed & sentences(text)).total(),

@@ -81,6 +81,7 @@ HIDDEN = {
             *("height:0;overflow:hidden", "color:navy;background:#000080"),
         )
     },
+    "html modern colour": in_html('style="color: hsl(0 0% 100%)"'),
     "html attribute": in_html("hidden"),
     "html class": in_html('class="a b"', "div > .b, x { color: white }"),
     "html descendant": in_html('class="a"', "html  body > div .a { opacity: 0 }"),
@@ -112,6 +113,19 @@ VISIBLE = {
     "html on a picture": in_html('style="color:#fff;background:url(a.png)"'),
     "html overridden": in_html("id=a", "#a { color: red } p { color: white } p { color: inherit }"),
     "html other order": in_html('class="a"', "div body .a { opacity: 0 }"),
+    "html while loading": in_html("", "body { opacity: 0 }"),
+    "html calculated size": in_html("", "p { font-size: calc(1rem + 1px + 1vw) }"),
+    "html scaled by script": in_html("", "p { font-size: .16rem }"),
+    "pdf lettering": in_pdf("/Clear gs", before=image(60, 590, 80, 30)),
+    "pdf typed over": (
+        "a.pdf",
+        pdf(
+            [shown("We ran.", 72, 700)],
+            page_keys="/Annots[<</Subtype/FreeText/Contents(Secret.)>>"
+            "<</Subtype/Text/Contents(A comment.)>>]",
+        ),
+    ),
+    "rtf stray brace": ("a.rtf", rtf(r"We ran.}\par Secret.")),
     "html only in print": in_html("id=a", "@media print { #a { display: none } }"),
     "pdf white on dark": in_pdf("1 g", before="60 590 99 30 re f "),
     "pdf white on a picture": in_pdf("1 g", before=image(60, 570, 80, 80)),
@@ -235,3 +249,12 @@ def test_other_embedded_files_are_read_or_named(chunk, text, notices):
 def test_an_rtf_picture_does_not_swallow_the_text_and_a_cut_file_says_so():
     assert case("rtf-picture/sub/picture.rtf").text.endswith("talk with my family.")
     assert kinds(opened("a.rtf", rtf("We ran.")[:-1])) == ["unread"]
+
+
+@pytest.mark.parametrize(
+    ("header", "notices"), [("Li, spring term", []), (PROSE * 2, ["unread"])], ids=["name", "prose"]
+)
+def test_prose_in_a_header_is_not_lost_in_silence(header, notices):
+    word = docx(paragraph("We ran."), **{"header1.xml": f"<hdr>{paragraph(header)}</hdr>"})
+    for document in (opened("a.docx", word), opened("a.rtf", rtf(rf"{{\header {header}}}We ran."))):
+        assert (document.text, kinds(document)) == ("We ran.", notices)

@@ -17,6 +17,7 @@ _GAPS = re.compile(f"[{_NO_ROOM}{_BLANK}]+")
 _RAISED_NUMBERS = re.compile(r"[\d\s,–-]+")
 _SUPERSCRIPTS = str.maketrans("0123456789–-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _QUOTATION_INDENT = 20  # points, beyond the body's own
+_LONGEST_HEADER = 80  # words
 _PARAGRAPH_BREAK = "\n\n"
 
 
@@ -81,6 +82,12 @@ class Body:
 
     def start_page(self) -> None:
         self._flows[0].pending.append(_PAGE)
+
+    def pass_over_header(self, text: str) -> None:
+        """Take note of a header or footer, which is not read. Prose there gets a notice."""
+        if len(text.split()) > _LONGEST_HEADER:
+            message = f"A header or footer of over {_LONGEST_HEADER} words was not read."
+            self.notices.append(Notice("unread", message))
 
     def open_aside(self, note: Hashable | None = None) -> None:
         """Write to a text box, or to the note that `anchor` knows by this key, until it closes."""

@@ -9,10 +9,10 @@ from typing import Any
 import cssselect2
 import tinycss2
 from lxml.etree import _Element as Element
-from tinycss2.color3 import parse_color
+from tinycss2.color4 import parse_color
 
 from l1seg.io.document import Unreadable
-from l1seg.io.formats.look import Colour, Look, points
+from l1seg.io.formats.look import SMALLEST_POINTS, Colour, Look, points
 
 Declarations = dict[str, str]
 """Lower-case CSS values by property."""
@@ -149,10 +149,12 @@ def _is_concealed(style: Declarations, lengths: dict[str, float | None]) -> bool
 
 
 def _font_size(style: Declarations, parent: float) -> float:
-    units = {"em": parent, "%": parent / 100, "rem": _ROOT_SIZE}
-    for word in re.split(r"[\s/]", style.get("font-size") or style.get("font", "")):
+    # A script may set the root's size, often to 100px, so `rem` is taken generously.
+    units = {"em": parent, "%": parent / 100, "rem": 3 * _ROOT_SIZE}
+    value = style.get("font-size") or style.get("font", "")
+    for word in re.split(r"[/(]", value)[0].split():  # before a line height or a calculation
         if (size := 0 if word == "0" else points(word, units)) is not None:
-            return size
+            return _ROOT_SIZE if word.endswith("rem") and size >= SMALLEST_POINTS else size
     return _ROOT_SIZE if "font-size" in style and style["font-size"] != "inherit" else parent
 
 
@@ -160,13 +162,10 @@ def _font_size(style: Declarations, parent: float) -> float:
 def _colour(value: str) -> tuple[Colour | None, float]:
     """A colour and its opacity. One that cannot be worked out, such as a variable, is None."""
     parsed = parse_color(f"#{value}" if re.fullmatch("[0-9a-f]{6}", value) else value)
-    if parsed is None or isinstance(parsed, str):
+    if parsed is None or isinstance(parsed, str) or parsed.space not in ("srgb", "hsl", "hwb"):
         return None, 1
-    return (
-        round(255 * parsed.red),
-        round(255 * parsed.green),
-        round(255 * parsed.blue),
-    ), parsed.alpha
+    red, green, blue = (round(255 * (share or 0)) for share in parsed.to("srgb").coordinates)
+    return (red, green, blue), parsed.alpha
 
 
 def _background(value: str, behind: Colour | None) -> Colour | None:

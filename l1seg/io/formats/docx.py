@@ -19,6 +19,7 @@ from l1seg.io.formats.word_styles import WordStyles
 _PASSED_OVER = {"del", "moveFrom", "Fallback", "rt", "pPr", "rPr", "tblPr", "tcPr", "sectPr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = ("footnote", "endnote")
+_HEADER_PART = re.compile(r"word/(header|footer)\d*\.xml")
 _EMUS = {"": 1 / 12_700}
 
 
@@ -47,6 +48,10 @@ class _WordReader(TreeReader):
         self.walk(self._document, self._page)
         for kind in _NOTES:
             self.walk(self._package.tree(f"word/{kind}s.xml"), self._page)
+        for name in filter(_HEADER_PART.fullmatch, self._package.names):
+            paragraphs = self._package.tree(name).iter("{*}p")
+            texts = ("".join(each.itertext("{*}t", with_tail=False)) for each in paragraphs)
+            self.body.pass_over_header(" ".join(dict.fromkeys(texts)))  # a text box is there twice
 
     def text(self, text: str, look: Look) -> None:
         """Only `t` elements hold text; others hold field codes, deletions and positions."""
@@ -65,7 +70,7 @@ class _WordReader(TreeReader):
             return look.with_formatting(self._styles.of_table(element.find(f"{{*}}{name}Pr")))
         elif name in _CHARACTERS:
             self.body.write(_CHARACTERS[name], look)
-        elif name in ("footnoteReference", "endnoteReference"):
+        elif name in ("footnoteReference", "endnoteReference") and not look.concealed:
             self.body.anchor((self, name.removesuffix("Reference"), attributes(element).get("id")))
         elif name in _NOTES:
             self.body.open_aside((self, name, attributes(element).get("id")))

@@ -19,7 +19,7 @@ _BLOCKS = set(
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr html li main nav ol p pre section "
     "summary table td th tr ul".split()
 )
-_NOT_TEXT = ("title", "script", "style", "template", "noscript", "del", "svg", "rt")
+_NOT_TEXT = ("title", "script", "template", "noscript", "del", "svg", "rt")
 _CONTROLS = ("button", "select", "iframe")
 _ATTRIBUTES_AS_CSS = {"color": "color", "text": "color", "bgcolor": "background-color"}
 _HAS_STYLES = etree.XPath("boolean(//style) or boolean(//@style)")
@@ -88,17 +88,22 @@ def _write_html(text: str, body: Body) -> None:
         _HtmlReader(root, body).read()
 
 
+def _empty(root: Element, *tags: str) -> None:
+    for element in list(root.iter(*tags)):
+        element.clear(keep_tail=True)
+
+
 class _HtmlReader(TreeReader):
     def __init__(self, root: Element, body: Body) -> None:
         super().__init__(body)
         self._root = root
         self._styles: dict[Element, dict[str, str]] = {}
+        _empty(root, *_NOT_TEXT, *_CONTROLS)
         if _HAS_STYLES(root):
             from l1seg.io.formats.css import cascade  # most Markdown has no styles to parse
 
             self._styles = cascade(root)
-        for element in root.iter(*_NOT_TEXT, *_CONTROLS):
-            element.clear(keep_tail=True)
+        _empty(root, "style")
         self._page = WebPage(root)
         self._block_looks = [Look()]
         self._preformatted_depth = 0
@@ -168,4 +173,6 @@ class _HtmlReader(TreeReader):
             return look
         from l1seg.io.formats.css import styled
 
-        return styled(look, style, element.tag in _BLOCKS)
+        look = styled(look, style, element.tag in _BLOCKS)
+        # Sites hide the whole page until their scripts have run.
+        return look._replace(concealed=False) if element.tag in ("html", "body") else look

@@ -34,8 +34,10 @@ def read_odt(data: bytes, body: Body) -> None:
     package = Package(data)
     if package.tree("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
         raise Unreadable("the file is encrypted; save it with no password")
-    content = package.tree("content.xml")
-    reader = _OpenDocumentReader(package.tree("styles.xml"), content, body)
+    styles, content = package.tree("styles.xml"), package.tree("content.xml")
+    for header in styles.iterfind("{*}master-styles/{*}master-page/*"):
+        body.pass_over_header(" ".join(header.itertext()))
+    reader = _OpenDocumentReader(styles, content, body)
     reader.walk(content.findall("{*}body")[0], reader.page)
 
 

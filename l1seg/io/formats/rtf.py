@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from l1seg.io.document import Notice
 from l1seg.io.formats.body import Body
@@ -41,9 +41,9 @@ _DESTINATIONS = {
     **{name: name for name in ("fonttbl", "colortbl", "stylesheet", "pict")},
     **dict.fromkeys(("footnote", "shptxt", "dptxbxtext"), "text"),
     **dict.fromkeys(("shpinst", "shppict", "do"), "shape"),
+    **{f"{kind}{pages}": "header" for kind in ("header", "footer") for pages in ("", *"lrf")},
     **dict.fromkeys(
-        "info header headerl headerr headerf footer footerl footerr footerf fldinst listtext "
-        "pntext nonshppict shprslt nonesttables annotation xe tc".split(),
+        "info fldinst listtext pntext nonshppict shprslt nonesttables annotation xe tc".split(),
         "skipped",
     ),
 }
@@ -93,9 +93,11 @@ class _RtfReader:
         self._page_colour: Colour | None = WHITE
         self._cell_colours: list[int] = [0]  # of the current row
         self._cell = 0
+        self._header: list[str] = []
 
     def read(self, data: bytes) -> None:
         position = 0
+        end = data.rfind(b"}")
         while token := _TOKEN.match(data, position):
             position = token.end()
             if token.lastgroup in ("text", "hex", "escaped"):
@@ -103,7 +105,10 @@ class _RtfReader:
                 continue
             self._flush()
             if token["brace"]:
-                self._open_group() if token["brace"] == b"{" else self._close_group()
+                if token["brace"] == b"{":
+                    self._open_group()
+                elif len(self._groups) > 2 or position > end:  # a stray brace ends nothing
+                    self._close_group()
             elif token["word"] == b"bin":
                 position += max(0, int(token["number"] or 0))
             elif self._groups[-1].destination != "skipped":
@@ -115,7 +120,7 @@ class _RtfReader:
             self._body.notices.append(Notice("unread", message))
 
     def _take_bytes(self, token: re.Match[bytes]) -> None:
-        if self._groups[-1].destination in ("text", "colortbl", "stylesheet"):
+        if self._groups[-1].destination in ("text", "header", "colortbl", "stylesheet"):
             given = bytes([int(token["hex"], 16)]) if token["hex"] else token["escaped"] or token[0]
             given = given.translate(None, b"\r\n\0")
             self._bytes += given[self._fallback_bytes :]
@@ -135,6 +140,8 @@ class _RtfReader:
             self._colours += [(red, green, blue)] * text.count(";")
         elif group.destination == "stylesheet":
             self._style_names.setdefault(group.settings.get("s", -1), text[:100])
+        elif group.destination == "header":
+            self._header.append(text)
         else:
             self._write(text)
 
@@ -153,6 +160,9 @@ class _RtfReader:
             get = group.settings.get
             width = get("picwgoal", 0) * get("picscalex", 100) / 2000  # twips by per cent
             self._body.pictures.add(width, get("pichgoal", 0) * get("picscaley", 100) / 2000)
+        elif group.opened_by and group.destination == "header":
+            self._body.pass_over_header("".join(self._header))
+            self._header.clear()
         elif group.opened_by and group.destination == "text":
             self._body.close_aside()
 
@@ -186,9 +196,8 @@ class _RtfReader:
     def _start_destination(self, word: str) -> None:
         if self._groups[-1].opened_by or len(self._groups) < 3:
             return  # a group has one destination, and the outermost is the document itself
-        group = replace(self._groups[-1], destination=_DESTINATIONS.get(word, "skipped"))
-        group.opened_by = word
-        self._groups[-1] = group
+        group = self._groups[-1]
+        group.destination, group.opened_by = _DESTINATIONS.get(word, "skipped"), word
         if group.destination == "text":
             note = object() if word == "footnote" else None
             if note:

@@ -30,7 +30,7 @@ def read_pdf(data: bytes, body: Body) -> None:
     pages = list(_pages(data))
     body.hidden_characters += sum(page.hidden_characters for page in pages)
     lines = _lines_in_reading_order(pages)
-    if not (lines or body.hidden_characters):
+    if not (lines or body.hidden_characters or any(any(page.asides) for page in pages)):
         raise Unreadable("the PDF is a scan with no text layer; run OCR on it", "skipped")
     _account_for_pictures(pages, body)
     writer = _Writer(body, lines)
@@ -44,9 +44,10 @@ def read_pdf(data: bytes, body: Body) -> None:
             writer.write(note, _PLAIN)
             body.close_aside()
     writer.reach_page(len(pages) - 1)
-    for turned in dict.fromkeys(page.turned_text for page in pages):  # a watermark is read once
+    # A watermark is on every page, and is read once.
+    for aside in dict.fromkeys(aside for page in pages for aside in page.asides):
         body.open_aside()
-        body.write(turned, _PLAIN)
+        body.write(aside, _PLAIN)
         body.close_aside()
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from ctypes import addressof, c_double, c_uint
+from ctypes import addressof, c_double, c_uint, c_ushort
 from itertools import groupby
 from typing import NamedTuple
 
@@ -21,6 +21,9 @@ _WORD = re.compile(rf"[^\s\0{HYPHEN}]+{HYPHEN}?|{HYPHEN}")
 _FILLED = {raw.FPDF_TEXTRENDERMODE_FILL, raw.FPDF_TEXTRENDERMODE_FILL_CLIP}
 _STROKED = {raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP}
 _UNPAINTED = {raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP}
+_TEXT_OF_ANNOTATION = {raw.FPDF_ANNOT_FREETEXT: b"Contents", raw.FPDF_ANNOT_WIDGET: b"V"}
+_STRING = raw.FPDF_OBJECT_STRING
+_TALLEST_LETTERING = 60  # points
 _LEAST_ALPHA = 25  # of 255
 _CAPTION_CHARACTERS = 80  # a picture with more text on it is a backdrop, or a scan after OCR
 _MOST_PICTURES = 200  # the largest of a page are enough to judge it
@@ -40,7 +43,7 @@ class Word(NamedTuple):
 
 class Page(NamedTuple):
     words: list[Word]  # in the order in which they are drawn
-    turned_text: str  # what runs another way than the rest, such as a stamp in the margin
+    asides: list[str]  # text that runs another way than the rest, or was typed over the page
     box: Box
     hidden_characters: int
     unread_pictures: list[Box]
@@ -78,6 +81,9 @@ def read_page(page: pdfium.PdfPage, characters: pdfium.PdfTextPage) -> Page:
     if is_scan and lengths[over_pictures & ~seen].sum() > lengths[over_pictures & seen].sum():
         seen, unread = seen | over_pictures, []
     else:
+        # Word does the same for lettering with a shadow or a glow, one line at a time.
+        is_lettering = np.array([box.height < _TALLEST_LETTERING for box in pictures], bool)
+        seen |= legible & on_picture[is_lettering].any(axis=0)
         text_on = on_picture @ (lengths * seen)
         unread = [box for box, n in zip(pictures, text_on, strict=True) if n < _CAPTION_CHARACTERS]
 
@@ -85,7 +91,22 @@ def read_page(page: pdfium.PdfPage, characters: pdfium.PdfTextPage) -> Page:
     angle = angles.most_common(1)[0][0] if angles else 0
     words, turned_text = _upright_words(drawn, seen.tolist(), angle)
     box = _turned(graphics.page_box, angle)
-    return Page(words, turned_text, box, int(lengths[~seen].sum()), unread, graphics.path_segments)
+    asides, hidden = [turned_text, *_typed_over(page)], int(lengths[~seen].sum())
+    return Page(words, asides, box, hidden, unread, graphics.path_segments)
+
+
+def _typed_over(page: pdfium.PdfPage) -> Iterator[str]:
+    """The text in form fields and in boxes added with a PDF viewer. Comments are left out."""
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        key = _TEXT_OF_ANNOTATION.get(raw.FPDFAnnot_GetSubtype(annotation))
+        is_hidden = raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN
+        if key and not is_hidden and raw.FPDFAnnot_GetValueType(annotation, key) == _STRING:
+            size = raw.FPDFAnnot_GetStringValue(annotation, key, None, 0)
+            buffer = (c_ushort * (size // 2))()
+            raw.FPDFAnnot_GetStringValue(annotation, key, buffer, size)
+            yield bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")
+        raw.FPDFPage_CloseAnnot(annotation)
 
 
 def _mean_height(pictures: list[Box], page: Box) -> float:
