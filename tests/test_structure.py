@@ -154,6 +154,15 @@ def test_a_drop_cap_is_part_of_its_word():
     lines = textwrap.wrap(FIRST[1:], 80)
     page = [shown("C", 72, 686, 36), *column(lines[:2], 100), *column(lines[2:], 72, 672)]
     assert opened("a.pdf", pdf(page)).text == FIRST
+    assert opened("a.pdf", pdf([*page[1:], page[0]])).text == FIRST
+
+
+def test_a_pdf_quotation_ends_where_a_paragraph_with_the_same_indent_starts():
+    quotation = textwrap.wrap(SECOND, 82)
+    first, *others = textwrap.wrap(FIRST, 90)
+    before = column([*textwrap.wrap(FIRST, 90), "Li writes:"])
+    page = [*before, *column([*quotation, first], 108, 630), *column(others, 72, 574)]
+    assert block_quotes(opened("a.pdf", pdf(page))) == [SECOND]
 
 
 def test_saved_pdf_layouts():

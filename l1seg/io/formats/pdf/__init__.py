@@ -22,6 +22,7 @@ from l1seg.io.limits import TEXT_CHARACTERS, check_size
 _IMAGE_PAGE_SHARE = 0.37  # of the paper, which is over half of what lies within the margins
 _CAPTION_CHARACTERS = 200
 _OUTLINED_TEXT_SEGMENTS = 3000  # a few lines of letters that were turned into shapes
+_BROKEN_RANGE = re.compile(r"\d[-–]")
 _PLAIN, _RAISED = Look(), Look(raised=True)
 
 
@@ -125,10 +126,11 @@ class _Writer:
             assert line is not None
             self.reach_page(line.page)
             self._write_line(line, marks)
-            if not line.text.endswith(HYPHEN):
+            if line.text.endswith(HYPHEN):
+                if not following or is_compound(line.text, following.text, self._vocabulary):
+                    self._body.write("-", _PLAIN)
+            elif not _BROKEN_RANGE.fullmatch(line.text[-2:]):
                 self._body.write(" ", _PLAIN)
-            elif not following or is_compound(line.text, following.text, self._vocabulary):
-                self._body.write("-", _PLAIN)
         self._body.end_paragraph(look)
 
     def _write_line(self, line: Line, marks: Container[Mark]) -> None:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from l1seg.io.formats.pdf.graphics import Box
 from l1seg.io.formats.pdf.lines import Line
+from l1seg.io.formats.pdf.notes import lines_like_notes
 from l1seg.io.formats.pdf.words import Word
 
 _PAGE_NUMBER = re.compile(r"\W*+(page\s*)?(#|[ivx]+)(\s*(of|/)\s*#)?\W*")
@@ -44,7 +45,7 @@ def heads_and_page_numbers(pages: list[list[Line]], boxes: list[Box]) -> set[Lin
     recurring: dict[tuple[str | int, int], list[Line]] = defaultdict(list)
     for lines, box in zip(pages, boxes, strict=True):
         upwards, margin = sorted(lines, key=lambda line: line.baseline), _MARGIN * box.height
-        marks = {word.text for line in lines for word in line.words if line.is_raised(word)}
+        notes = lines_like_notes(lines)
         for rank, line in enumerate(upwards):
             from_edge = min(rank, len(lines) - 1 - rank)
             in_top_margin = line.baseline > box.top - margin
@@ -54,8 +55,8 @@ def heads_and_page_numbers(pages: list[list[Line]], boxes: list[Box]) -> set[Lin
             wording, offset = re.sub(r"\d+", "#", line.text.lower()), _offset_from_page(line)
             if _PAGE_NUMBER.fullmatch(wording) and (from_edge == 0 or in_margin):
                 furniture.add(line)
-            elif re.split(r"(?<=\d)(?!\d)", line.words[0].text)[0] in marks:
-                continue  # a footnote, though "4 Ibid." may well recur
+            elif line in notes:
+                continue  # "4 Ibid." may well recur
             elif in_top_margin and offset == 1:
                 furniture.add(line)
             recurring[wording, round(line.baseline)].append(line)

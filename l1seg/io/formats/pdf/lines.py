@@ -1,7 +1,6 @@
 """A page's words as lines in reading order, whatever its columns."""
 
 from collections import Counter
-from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
@@ -9,6 +8,7 @@ from l1seg.io.formats.pdf.words import Word
 from l1seg.io.lexicon import word_ranks
 
 _DROP_CAP_SIZE = 1.8  # times the size of the letters after it
+_MOST_DROP_CAPS = 20  # on one page
 _NARROWEST_GUTTER = 0.8  # in ems
 _FEWEST_ROWS = 3
 _FEWEST_WORDS = 4  # in a typical line of a column; a table's cells have fewer
@@ -36,7 +36,7 @@ def lines_of(words: list[Word], page: int) -> tuple[list[Line], list[float]]:
     Most programs draw one column after another, which needs no mending. Only the columns of a
     page that is drawn row by row, across its gutters, are returned.
     """
-    words = list(_with_drop_caps_joined(words))
+    words = _with_drop_caps_joined(words)
     gutters = [x for x in _possible_gutters(words) if _parts_prose(_cut(words, [x], page), x)]
     return _cut(words, gutters, page), gutters
 
@@ -53,30 +53,35 @@ def column_by_column(lines: list[Line], gutters: list[float]) -> list[Line]:
     return lines
 
 
-def _with_drop_caps_joined(words: list[Word]) -> Iterator[Word]:
-    cap = None
-    for word, following in pairwise([*words, None]):
-        assert word is not None
-        if cap:
-            known = word_ranks()
-            is_own_word = cap.text in "AI" and (cap.text + word.text).lower() not in known
-            text = cap.text + " " * (is_own_word and word.text.lower() in known) + word.text
-            yield word._replace(text=text, left=cap.left, spaced=True)
-            cap = None
-        elif following and _is_drop_cap(word, following):
-            cap = word
-        else:
-            yield word
+def _with_drop_caps_joined(words: list[Word]) -> list[Word]:
+    """A large initial may be drawn at any time, so its word is found by its place."""
+    usual_size = median(word.size for word in words) if words else 0
+    large = (word for word in words if word.size > _DROP_CAP_SIZE * usual_size)
+    caps = [word for word in large if len(word.text.lstrip("“\"‘'")) == 1 and word.text.isupper()]
+    for cap in caps[:_MOST_DROP_CAPS]:
+        if beside := [word for word in words if _is_beside(cap, word)]:
+            rest = max(beside, key=lambda word: (round(word.baseline), -word.left))
+            whole = rest._replace(
+                text=_with_initial(cap.text, rest.text), left=cap.left, spaced=True
+            )
+            words = [whole if word is rest else word for word in words if word is not cap]
+    return words
 
 
-def _is_drop_cap(word: Word, following: Word) -> bool:
+def _is_beside(cap: Word, word: Word) -> bool:
     return (
-        word.size > _DROP_CAP_SIZE * following.size
-        and len(word.text.lstrip("“\"‘'")) == 1
-        and word.text.isupper()
-        and word.left < following.left < word.right + word.size / 2
-        and -1 < following.baseline - word.baseline < word.size
+        cap.size > _DROP_CAP_SIZE * word.size
+        and cap.left < word.left < cap.right + cap.size / 2
+        and -1 < word.baseline - cap.baseline < 0.8 * cap.size
     )
+
+
+def _with_initial(initial: str, rest: str) -> str:
+    known = word_ranks()
+    is_own_word = (
+        initial in "AI" and rest.lower() in known and (initial + rest).lower() not in known
+    )
+    return f"{initial} {rest}" if is_own_word else initial + rest
 
 
 def _possible_gutters(words: list[Word]) -> list[float]:

@@ -1,7 +1,7 @@
 """A PDF's footnotes and endnotes: a raised mark, and a later line that opens with it."""
 
 import re
-from itertools import groupby
+from itertools import pairwise
 
 from l1seg.io.formats.pdf.lines import Line
 from l1seg.io.formats.pdf.words import Word
@@ -22,12 +22,12 @@ def split_off_notes(
     body: list[Line] = []
     notes: dict[Mark, list[Line]] = {}
     waiting: dict[str, Mark] = {}  # marks whose notes have not come yet, by label
-    unfinished: list[Line] = []  # a note that ran to the end of the page before
-    for _, lines_of_page in groupby(lines, key=lambda line: line.page):
-        page, note = list(lines_of_page), list[Line]()
-        resumes_at = _start_of_small_print(page, body_size) if unfinished else None
-        for index, line in enumerate(page):
-            drop = page[index - 1].baseline - line.baseline if index else 0
+    unfinished: list[Line] = []  # a note that ran to the end of the column before
+    for column in _columns(lines):
+        note: list[Line] = []
+        resumes_at = _start_of_small_print(column, body_size) if unfinished else None
+        for index, line in enumerate(column):
+            drop = column[index - 1].baseline - line.baseline if index else 0
             opening = _OPENING.match(line.words[0].text)
             mark = waiting.get(opening[1]) if opening else None
             is_set_off = line.is_raised(line.words[0]) or line.size < _SMALLER * body_size
@@ -49,13 +49,34 @@ def split_off_notes(
     return body, notes
 
 
+def lines_like_notes(page: list[Line]) -> set[Line]:
+    """The lines that open with one of the page's marks, and those that run on from them."""
+    labels = {word.text for line in page for word in _marks_in(line)}
+    found = set()
+    for above, line in pairwise(page):
+        opening = _OPENING.match(line.words[0].text)
+        runs_on = above in found and 0 < above.baseline - line.baseline < 1.5 * line.size
+        if runs_on or (opening and opening[1] in labels):
+            found.add(line)
+    return found
+
+
+def _columns(lines: list[Line]) -> list[list[Line]]:
+    starts = [
+        index
+        for index, (above, line) in enumerate(pairwise(lines), 1)
+        if line.page != above.page or line.baseline > above.baseline + line.size
+    ]
+    return [lines[start:end] for start, end in pairwise([0, *starts, len(lines)])]
+
+
 def _marks_in(line: Line) -> list[Word]:
     return [word for word in line.words[1:] if line.is_raised(word) and _MARK.fullmatch(word.text)]
 
 
-def _start_of_small_print(page: list[Line], body_size: float) -> int:
-    start = len(page)
-    while start and page[start - 1].size < _SMALLER * body_size:
+def _start_of_small_print(column: list[Line], body_size: float) -> int:
+    start = len(column)
+    while start and column[start - 1].size < _SMALLER * body_size:
         start -= 1
     return start
 

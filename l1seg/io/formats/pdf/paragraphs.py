@@ -1,6 +1,5 @@
 """Where a PDF's paragraphs start, and how far each is indented."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
@@ -35,9 +34,11 @@ class Layout:
         ]
 
     def paragraphs(self, lines: list[Line]) -> Iterator[tuple[list[Line], Look]]:
+        """The lines of each paragraph, and its indent."""
         paragraph: list[Line] = []
-        for line in lines:
-            if paragraph and self._ends_before(paragraph, line):
+        for line, following in pairwise([*lines, None]):
+            assert line is not None
+            if paragraph and self._starts_paragraph(line, paragraph, following):
                 yield paragraph, self._look_of(paragraph)
                 paragraph = []
             paragraph.append(line)
@@ -48,27 +49,39 @@ class Layout:
         margin = max((x for x in margins if x < line.left + _ALIGNED), default=line.left)
         return line.left - margin
 
-    def _ends_before(self, paragraph: list[Line], following: Line) -> bool:
-        line = paragraph[-1]
-        last = line.text.rstrip("0123456789\"'”’)]")[-1:] or "."
-        if line.text.endswith(HYPHEN) or (following.text[:1].islower() and last not in ".!?:"):
+    def _starts_paragraph(self, line: Line, paragraph: list[Line], following: Line | None) -> bool:
+        above = paragraph[-1]
+        is_mid_sentence = not _may_end(above) or above.text.endswith((")", "]"))
+        if above.text.endswith(HYPHEN) or (line.text[:1].islower() and is_mid_sentence):
             return False
-        indent, next_indent = self._indent(line), self._indent(following)
+        drop = above.baseline - line.baseline if above.page == line.page else 0
+        return (
+            drop > 1.3 * self._leading
+            or abs(above.size - line.size) > 0.15 * above.size
+            or self._stops_short(above, line)
+            or (_may_end(above) and self._changes_indent(line, paragraph, following))
+        )
+
+    def _stops_short(self, line: Line, following: Line) -> bool:
+        """Whether the next word would easily have fitted, even if both sides are indented."""
         character_width = (line.right - line.left) / max(1, len(line.text))
         next_word = (len(following.words[0].text) + 3) * character_width
-        room = 0.9 * self._measure - 2 * max(0, min(indent, next_indent))
-        drop = line.baseline - following.baseline if line.page == following.page else 0
-        # The indent may change after a first line without ending the paragraph.
-        is_settled = len(paragraph) > 1 and (
-            len(paragraph) > 2 or self._indent(paragraph[0]) > indent - _ALIGNED
+        room = 0.9 * self._measure - 2 * max(0, min(self._indent(line), self._indent(following)))
+        return line.right - line.left + next_word < room
+
+    def _changes_indent(self, line: Line, paragraph: list[Line], following: Line | None) -> bool:
+        """Whether the indent changes here, other than after a first line or to hang."""
+        step = self._indent(line) - self._indent(paragraph[-1])
+        if len(paragraph) == 1:
+            is_introduced = paragraph[0].text.endswith(":")
+            return is_introduced and step > _LEAST_INDENT
+        # After a quotation, a first line is set in just as far, and only the next line tells.
+        is_first_line = (
+            following is not None
+            and self._indent(line) - self._indent(following) > _LEAST_INDENT
+            and not _may_end(line)
         )
-        may_end = last == ":" or (is_settled and (last in ".!?" or line.text[-1] in ")]"))
-        return (
-            line.right - line.left + next_word < room
-            or drop > 1.3 * self._leading
-            or abs(line.size - following.size) > 0.15 * line.size
-            or (may_end and abs(next_indent - indent) > _LEAST_INDENT)
-        )
+        return abs(step) > _LEAST_INDENT or is_first_line
 
     def _look_of(self, paragraph: list[Line]) -> Look:
         first, *others = map(self._indent, paragraph)
@@ -78,15 +91,20 @@ class Layout:
         return Look(indent=others[0], hangs=first < others[0] - _ALIGNED)
 
 
+def _may_end(line: Line) -> bool:
+    """Whether a line ends in a full stop, a colon or a citation, before any quote or note mark."""
+    return line.text.rstrip("0123456789\"'”’").endswith((".", "!", "?", ":", ")", "]"))
+
+
 def _margins(lines: list[Line]) -> list[float]:
     """Where each column starts: the leftmost place, past the column before, at which lines do."""
     by_left: dict[int, list[Line]] = {}
     for line in lines:
         by_left.setdefault(round(line.left), []).append(line)
-    counts = Counter({left: len(aligned) for left, aligned in by_left.items()})
     margins, column_end = [], -float("inf")
     for left in sorted(by_left):
-        if left > column_end and 10 * (counts[left] + counts[left + 1]) >= len(lines):
+        aligned = by_left[left] + by_left.get(left + 1, [])
+        if left > column_end and 10 * len(aligned) >= len(lines):
             margins.append(float(left))
-            column_end = median(line.right for x in (left, left + 1) for line in by_left.get(x, []))
+            column_end = median(line.right for line in aligned)
     return margins
