@@ -20,7 +20,8 @@ from l1seg.text.texts import Texts
 
 _TEMPLATES = VIEWS["words"][0], VIEWS["grammar"][2]
 _FEWEST_USERS = 2  # of an n-gram, for it to be known
-# Stretches of one text differ at least this much, even where a corpus is too uniform to show it.
+_BURSTINESS = 1.35  # a novel word tends to recur in its passage, so sentences are not independent
+# Texts differ at least this much, even where a corpus is too uniform to show it.
 _LEAST_BETWEEN, _LEAST_WITHIN = 0.01**2, 0.05
 
 
@@ -47,24 +48,27 @@ class Familiarity:
     @classmethod
     def fit(cls, passages: Passages, parameters: FamiliarityParameters) -> "Familiarity":
         """Learn from a sample of the training corpus."""
-        features, tokens = Features(passages.texts), np.diff(passages.texts.token_bounds)
-        known, novel = zip(
-            *(_leave_out(features.hashed(t), passages) for t in _TEMPLATES), strict=True
-        )
-        novelty = np.sum(novel, axis=0) / tokens
+        texts, features = passages.texts, Features(passages.texts)
+        left_out = [_leave_out(features.hashed(template), passages) for template in _TEMPLATES]
+        by_token = np.sum([is_novel for _, is_novel in left_out], axis=0)
+        by_sentence, tokens = row_sums(by_token, texts.sentence_bounds), np.diff(texts.token_bounds)
+        novelty = row_sums(by_sentence, texts.text_bounds) / tokens
+
+        # An analysis of variance: first of sentences within their passages, then of passages.
+        expected = novelty[row_of(texts.text_bounds)] * texts.sentence_lengths
+        squares = np.sum((by_sentence - expected) ** 2 / texts.sentence_lengths)
+        freedom = max(len(expected) - len(texts), 1)
+        within = max(float(_BURSTINESS * squares / freedom), _LEAST_WITHIN)
         # A label such as "published" may be more varied than the others, and still be familiar.
         classes = passages.classes
         label_means = np.bincount(classes, novelty) / np.bincount(classes)
         deviations = novelty - label_means[classes]
         errors = deviations.std() / np.sqrt(np.bincount(classes))
         mean = max(novelty.mean(), np.max(label_means - 2 * errors))
-
-        terms = np.column_stack([np.ones(len(tokens)), 1 / tokens])
-        fitted = np.linalg.lstsq(terms, deviations**2)[0]
-        between, within = np.maximum(fitted, (_LEAST_BETWEEN, _LEAST_WITHIN)).tolist()
+        between = max(float(np.mean(deviations**2 - within / tokens)), _LEAST_BETWEEN)
         scores = deviations / np.sqrt(between + within / tokens)
         threshold = max(float(np.quantile(scores, parameters.answered)), parameters.least_threshold)
-        hashes = np.unique(np.concatenate(known))
+        hashes = np.unique(np.concatenate([known for known, _ in left_out]))
         return cls(hashes, float(mean), between, within, threshold, parameters.most_doubt)
 
     def novelty_totals(self, texts: Texts) -> Array:
@@ -95,14 +99,14 @@ class Familiarity:
 
 
 def _leave_out(hashes: Array, passages: Passages) -> tuple[Array, Array]:
-    """The known n-grams among `hashes`, and how many novel ones each passage has.
+    """The known n-grams among `hashes`, and whether each of `hashes` is novel to its passage.
 
     To a passage, those are novel that too few passages by other authors on other prompts hold.
     """
     encoded = pa.array(hashes).dictionary_encode()
     distinct, width = encoded.dictionary.to_numpy(), len(encoded.dictionary)
     pairs = row_of(passages.texts.token_bounds) * width + encoded.indices.to_numpy()
-    pairs, repeats = np.unique(pairs, return_counts=True)
+    pairs, pair_of = np.unique(pairs, return_inverse=True)
     passage, gram = np.divmod(pairs, width)
 
     def holders(groups: Array) -> Array:
@@ -117,5 +121,4 @@ def _leave_out(hashes: Array, passages: Passages) -> tuple[Array, Array]:
     others = np.bincount(gram)[gram] - holders(authors) - holders(prompts) + holders(both)
     writers = np.bincount(gram, 1 / holders(passages.writers)).round()
     is_novel = (others < _FEWEST_USERS) | (writers[gram] <= _FEWEST_USERS)
-    novel = np.bincount(passage, repeats * is_novel, len(passages))
-    return distinct[writers >= _FEWEST_USERS], novel
+    return distinct[writers >= _FEWEST_USERS], is_novel[pair_of]

@@ -21,6 +21,7 @@ def entries_of(table: pa.Table, texts: Texts) -> pa.Table:
     """The little that a catalogue needs of tagged rows."""
     entries = table.select(["id", "status", "reason", *DESCRIPTIONS])
     entries = entries.append_column("sentences", [texts.sentence_counts])
+    entries = entries.append_column("token_count", [np.diff(texts.token_bounds)])
     return entries.append_column("english", [is_english(texts)])
 
 
@@ -34,9 +35,11 @@ class Catalogue:
     prompts: Array  # texts with no prompt share one
     described: dict[str, Array]  # descriptions as given, "" where blank
     sentence_counts: Array
+    sentence_tokens: float = 20.0  # their mean length, by which tasks are sized
 
     @staticmethod
     def of(described: Mapping[str, Sequence[str | None]], sentence_counts: Array) -> "Catalogue":
+        """From columns such as `l1` and `author`. Only `l1` is required."""
         size = len(sentence_counts)
         given = {name: _interned(described.get(name, [None] * size)) for name in DESCRIPTIONS}
         labels, classes = np.unique(np.array(unify(given["l1"]), object), return_inverse=True)
@@ -76,7 +79,9 @@ class Catalogue:
                 raise InputError("None of the texts is English; use --tokens raw to go on anyway.")
             usable &= passed
         described = {name: values[usable] for name, values in described.items()}
-        return Catalogue.of(described, counts[usable]), usable
+        catalogue = Catalogue.of(described, counts[usable])
+        tokens = entries["token_count"].to_numpy()[usable].sum()
+        return replace(catalogue, sentence_tokens=float(tokens / counts[usable].sum())), usable
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -91,15 +96,18 @@ class Catalogue:
             self.prompts[rows],
             {name: values[rows] for name, values in self.described.items()},
             self.sentence_counts[rows],
+            self.sentence_tokens,
         )
 
     def one_against_the_rest(self, label: str) -> "Catalogue":
+        """The same texts with two labels: this one, and "not" it."""
         (chosen,) = find_labels(self.labels, [label])
         labels = [self.labels[chosen], f"not {self.labels[chosen]}"]
         return replace(self, labels=labels, classes=(self.classes != chosen).astype(np.int64))
 
 
 def _interned(values: Sequence[str | None]) -> Array:
+    """An array in which equal strings are one object, to save memory."""
     distinct: dict[str, str] = {}
     return np.array([distinct.setdefault(value or "", value or "") for value in values], object)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from l1seg.arrays import Array, bounds_of, ranges, row_of
 from l1seg.errors import InputError
-from l1seg.evaluation.composites import Composites, Recipe, different_writers, pools
+from l1seg.evaluation.composites import Recipe, different_writers, pools
 from l1seg.evidence.base import Evidence
 from l1seg.evidence.calibration import Calibration
 from l1seg.evidence.identifier import Identifier, fit_usual_strength, text_scores
@@ -173,12 +173,17 @@ def score_unmixed(evidence: Evidence, passages: Passages, composites: int) -> Un
     """Draw and score this many composites of three to five writers, and twice as many passages."""
     rows, rng = np.arange(len(passages)), np.random.default_rng(0)
     joined: list[Recipe] = []
-    for _ in range(2):
+    for size in (3, 4, 5):
         for pool in pools(rows, passages.classes, rng).values():
-            size = int(rng.integers(3, 6))
+            pool.sort(key=passages.prompts.__getitem__)  # so that most composites have one prompt
             joined += different_writers([pool], passages.writers, range(size, size + 1))
-    recipes = [[row] for row in rng.permutation(rows)[: 2 * composites].tolist()]
-    recipes += [joined[i] for i in rng.permutation(len(joined))[:composites]]
-    texts = Composites.plan(passages.texts, recipes, trimmed=False).of(passages.texts)
+    singles = [[row] for row in rng.permutation(rows)[: 2 * composites].tolist()]
+    recipes = singles + [joined[i] for i in rng.permutation(len(joined))[:composites]]
+    used, sizes = np.concatenate(recipes), [len(recipe) for recipe in recipes]
+    # Joined passages lose their first and last sentences, as pasted text mostly has.
+    trimmed = (np.arange(len(used)) >= len(singles)) & (passages.lengths[used] > 4)
+    lengths = passages.lengths[used] - 2 * trimmed
+    sentences = ranges(passages.texts.text_bounds[used] + trimmed, lengths)
+    texts = passages.texts.compose(sentences, bounds_of(lengths)[bounds_of(sizes)])
     raw_scores = evidence.score_spans(texts, LONGEST).astype(np.float32)
     return Unmixed(texts, raw_scores, np.array([len(recipe) == 1 for recipe in recipes]))

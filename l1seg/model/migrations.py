@@ -42,6 +42,8 @@ def from_version_1(old: dict[str, Any]) -> dict[str, Any]:
         },
         "decoding": {
             **named(("one_l1_log_odds", "one_writer_log_odds"), old["caution"]),
+            "cohesion_weight": 1.0,
+            "evidence_weight": 1.0,
             "change_rates": [0.002, 0.3, 0.97],
             "pair_share": 0.8,
             "inside_sentence_log_odds": -1.5,

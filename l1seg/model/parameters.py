@@ -19,14 +19,14 @@ class TrainingParameters:
     claim_calibration: bool = True  # false if the model will meet other kinds of text than these
 
     # The shares of held-out single texts, and of composites with one label, that must stay whole.
-    # They are a little above the 95% and 70% aimed at, because they are estimates.
-    singles_whole: float = 0.975
-    joined_whole: float = 0.74
+    # The final evidence is stronger than a fold's, so a few more stay whole in use.
+    singles_whole: float = 0.965
+    joined_whole: float = 0.66
     trust_in_stand_ins: float = 0.4  # more of a known text is far easier than a new one will be
 
-    # Sizes, in sentences, which bound the memory of any one task.
-    block_sentences: int = 150_000  # learnt from at once
-    held_out_sentences: int = 24_000  # scored by models that did not see them
-    fold_sentences: int = 40_000  # that each of those models learns from
-    familiar_sentences: int = 30_000  # that familiarity is learnt from
-    cohesion_sentences: int = 40_000  # in the composites that cohesion is learnt on
+    # Sizes, which bound the time and memory of any one task.
+    block_tokens: int = 2_500_000  # learnt from at once
+    fold_tokens: int = 700_000  # that a fold's evidence learns from
+    held_out_sentences: int = 20_000  # that the folds score
+    familiar_sentences: int = 24_000  # that familiarity is learnt from
+    cohesion_sentences: int = 30_000  # in the composites that cohesion is learnt on

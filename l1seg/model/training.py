@@ -33,7 +33,7 @@ Take = Callable[[Array], Any]
 """From rows of a catalogue to a task result of their `Texts`."""
 
 _RANKED: list[tuple[Tagset, int]] = [("penn", 2), ("penn", 3), ("claws2", 2), ("claws2", 3)]
-_UNMIXED_COMPOSITES = 400
+_UNMIXED_COMPOSITES = 300
 _FEW_WRITERS = Caveat(
     "few writers",
     "An L1 has under three writers, so the model may have learnt their habits and not their L1. "
@@ -99,8 +99,10 @@ class Training:
             catalogue.sentence_counts, catalogue.classes, catalogue.authors, catalogue.prompts
         )
         self._everything = np.arange(len(self._plan))
-        sizes = self._parameters.fold_sentences, self._parameters.held_out_sentences
-        self._folds = calibration_folds(self._plan, *sizes)
+        self._block_sentences = int(self._parameters.block_tokens / catalogue.sentence_tokens)
+        train_sentences = int(self._parameters.fold_tokens / catalogue.sentence_tokens)
+        self._fold_sizes = train_sentences, self._parameters.held_out_sentences
+        self._folds = calibration_folds(self._plan, *self._fold_sizes)
         passage_counts = np.bincount(self._plan.classes)
         if passage_counts.min() < 2 or not self._folds:
             label = self._labels[passage_counts.argmin()]
@@ -135,7 +137,7 @@ class Training:
             "fit-cohesion", held_out.fit_cohesion, self._held_out, self._calibrated, most
         )
         priors = parameters.decoding or self._fit_priors(writers)
-        sample = self._sample(parameters.block_sentences) if parameters.ranked else None
+        sample = self._sample(self._block_sentences) if parameters.ranked else None
         rankings = [
             task("rank-ngrams", _rank, sample, tagset, order)
             for tagset, order in (_RANKED if parameters.ranked else [])
@@ -163,7 +165,7 @@ class Training:
     @cached_property
     def _calibrated(self) -> Any:
         plan, parameters = self._plan, self._parameters
-        folds = author_folds(plan, parameters.fold_sentences, parameters.held_out_sentences)
+        folds = author_folds(plan, *self._fold_sizes)
         left_out = [self._score(*self._test(fold)) for fold in folds]
         authors = np.bincount(np.unique([plan.classes, plan.authors], axis=1)[0])
         parts = self._held_out, left_out, authors, parameters
@@ -182,7 +184,7 @@ class Training:
         return self.passages(balanced_sample(self._plan, self._everything, sentences))
 
     def _cut_blocks(self, rows: Array) -> list[Any]:
-        blocks = blocks_of(self._plan, rows, self._parameters.block_sentences)
+        blocks = blocks_of(self._plan, rows, self._block_sentences)
         return [self.passages(block) for block in blocks]
 
     def _fit(self, blocks: list[Any]) -> Any:
@@ -241,7 +243,9 @@ def _identifier(
 def _weigh(unmixed: held_out.Unmixed, identifier: Identifier, writers: WriterModel) -> Array:
     """For each text, its `log_evidence` and whether it has a single writer."""
     texts, raw_scores, is_single = unmixed
-    _, table = span_tables(identifier, writers, texts, raw_scores, np.arange(raw_scores.shape[2]))
+    _, table = span_tables(
+        identifier, writers, DecodingParameters(), texts, raw_scores, np.arange(raw_scores.shape[2])
+    )
     own_tables = (table[texts.sentences_of(text)] for text in range(len(texts)))
     weights = [decoding.log_evidence(own, DecodingParameters()) for own in own_tables]
     return np.column_stack([weights, is_single])

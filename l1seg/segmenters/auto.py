@@ -4,7 +4,7 @@ Cohesion says which spans are one writer's, and the identifier which label each 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +14,7 @@ from l1seg.evidence.identifier import Identifier
 from l1seg.segmenters.base import NONE_OF_THESE, Request, Segmentation, Segmenter, Trained
 from l1seg.segmenters.cohesion import LONGEST, span_tokens
 from l1seg.segmenters.decoding import decode
+from l1seg.segmenters.hypotheses import DecodingParameters
 from l1seg.segmenters.unfamiliar import unfamiliar_sentences
 from l1seg.segmenters.writers import WriterModel
 from l1seg.text.texts import Texts
@@ -44,7 +45,12 @@ class Auto(Segmenter):
 
 
 def span_tables(
-    identifier: Identifier, writers: WriterModel, texts: Texts, raw_scores: Array, labels: Array
+    identifier: Identifier,
+    writers: WriterModel,
+    parameters: DecodingParameters,
+    texts: Texts,
+    raw_scores: Array,
+    labels: Array,
 ) -> tuple[Array, Array]:
     """Each span's score as one writer's, and as one writer's with each of `labels`.
 
@@ -54,10 +60,11 @@ def span_tables(
     tokens = span_tokens(texts)
     alone = np.exp(identifier.span_calibration.log_probabilities(raw_scores[:, 0], tokens[:, 0]))
     cohesion = writers.table(texts, alone)
-    table = np.repeat(cohesion[..., None], len(labels), axis=2)
+    table = np.repeat(parameters.cohesion_weight * cohesion[..., None], len(labels), axis=2)
     for first in range(0, len(table), _AT_ONCE):
         some = slice(first, first + _AT_ONCE)
-        table[some] += identifier.span_log_likelihoods(raw_scores[some], tokens[some])[..., labels]
+        by_label = identifier.span_log_likelihoods(raw_scores[some], tokens[some])
+        table[some] += parameters.evidence_weight * by_label[..., labels]
     return cohesion, table
 
 
@@ -70,7 +77,9 @@ class _Scored:
         self._labels = np.array(request.labels or range(len(model.labels)))
         self._texts = texts = model.identifier.seen(request.texts)
         raw_scores = model.identifier.evidence.score_spans(texts, LONGEST)
-        tables = span_tables(model.identifier, model.writers, texts, raw_scores, self._labels)
+        tables = span_tables(
+            model.identifier, model.writers, model.decoding, texts, raw_scores, self._labels
+        )
         if request.inside_sentence is not None:
             for table in tables:
                 table[:-1][request.inside_sentence[1:]] += model.decoding.inside_sentence_log_odds
@@ -84,11 +93,16 @@ class _Scored:
         novelty = self._novelty[own.start : own.stop + 1]
         tokens = self._texts.sentence_bounds[own.start : own.stop + 1]
         is_unfamiliar = np.zeros(len(tokens) - 1, bool)
-        if identifier.familiarity:
+        if familiarity := identifier.familiarity:
             arguments = novelty, tokens, self._cohesion[own], decoding
-            is_unfamiliar = unfamiliar_sentences(identifier.familiarity, *arguments)
+            is_unfamiliar = unfamiliar_sentences(familiarity, *arguments)
+            if familiarity.z_scores(np.ptp(novelty), np.ptp(tokens)) > familiarity.threshold / 2:
+                log_odds = decoding.one_l1_log_odds + decoding.wary_log_odds
+                decoding = replace(decoding, one_l1_log_odds=log_odds)
         table = self._table[own]
-        found = decode(table, decoding, count) if count else self._by_stretch(table, is_unfamiliar)
+        found = (
+            decode(table, decoding, count) if count else _by_stretch(table, is_unfamiliar, decoding)
+        )
         assert found.labels is not None
         assert found.confidences is not None
         assert found.label_probabilities is not None
@@ -110,22 +124,21 @@ class _Scored:
             probabilities,
         )
 
-    def _by_stretch(self, table: Array, is_unfamiliar: Array) -> Segmentation:
-        """Decode each familiar stretch as a text of its own, and leave the others whole."""
-        edges = [0, *np.flatnonzero(np.diff(is_unfamiliar)) + 1, len(table)]
-        parts = [
-            decode(table[start:end], self._model.decoding, 1 if is_unfamiliar[start] else None)
-            for start, end in pairwise(edges)
-        ]
-        starts = [
-            np.append(0, part.boundaries) + at for part, at in zip(parts, edges, strict=False)
-        ]
-        # An edge of an unfamiliar stretch is not among the changes whose probability is known.
-        near = [np.append(np.nan, part.boundary_probabilities) for part in parts]
-        return Segmentation(
-            np.concatenate(starts)[1:],
-            np.concatenate([part.labels for part in parts]),
-            np.concatenate([part.confidences for part in parts]),
-            np.concatenate(near)[1:],
-            np.concatenate([part.label_probabilities for part in parts]),
-        )
+
+def _by_stretch(table: Array, is_unfamiliar: Array, parameters: DecodingParameters) -> Segmentation:
+    """Decode each familiar stretch as a text of its own, and leave the others whole."""
+    edges = [0, *np.flatnonzero(np.diff(is_unfamiliar)) + 1, len(table)]
+    parts = [
+        decode(table[start:end], parameters, 1 if is_unfamiliar[start] else None)
+        for start, end in pairwise(edges)
+    ]
+    starts = [np.append(0, part.boundaries) + at for part, at in zip(parts, edges, strict=False)]
+    # An edge of an unfamiliar stretch is not among the changes whose probability is known.
+    near = [np.append(np.nan, part.boundary_probabilities) for part in parts]
+    return Segmentation(
+        np.concatenate(starts)[1:],
+        np.concatenate([part.labels for part in parts]),
+        np.concatenate([part.confidences for part in parts]),
+        np.concatenate(near)[1:],
+        np.concatenate([part.label_probabilities for part in parts]),
+    )

@@ -12,7 +12,7 @@ from l1seg.segmenters.semicrf import SemiCrf
 
 _NEAR = 2  # sentences; a boundary's probability may be spread this far
 _GRADUAL = 40  # sentences on each side, over which a slow change is looked for
-_LEAST_LOG_ODDS, _MOST_FOR_ONE_WRITER = -1.5, 8.0
+_LEAST_LOG_ODDS, _MOST_FOR_ONE_WRITER = -3.0, 12.0
 
 
 def decode(
@@ -43,10 +43,11 @@ def decode(
         boundaries = np.zeros(0, np.int64)
 
     shares = row_means(probabilities, np.array([0, *boundaries, len(table)]))
+    # Weighting the evidence up places boundaries better, but must not raise the confidence.
+    shares = shares ** (1 / parameters.evidence_weight)
+    shares /= shares.sum(axis=1, keepdims=True)
     near = np.minimum([_around(changes, at, _NEAR).sum() for at in boundaries], 1)
-    return Segmentation(
-        boundaries, shares.argmax(axis=1), shares.max(axis=1).clip(max=1), near, probabilities
-    )
+    return Segmentation(boundaries, shares.argmax(axis=1), shares.max(axis=1), near, probabilities)
 
 
 def _around(changes: Array, at: int, reach: int) -> Array:

@@ -1,7 +1,7 @@
 """The states of the default segmenter's semi-CRF: rival hypotheses about a whole text.
 
 One hypothesis is that the text has one label throughout. The others are that two labels take
-turns, or that any follows any, at a low, a middling or a high rate.
+turns, or that any follows any, seldom or at nearly every change of writer.
 """
 
 from dataclasses import dataclass, field
@@ -24,10 +24,14 @@ class DecodingParameters:
 
     one_l1_log_odds: float = 0.0  # the prior log odds of a text having one label
     one_writer_log_odds: float = 0.0  # further, of its being a single writer's span
-    change_rates: tuple[float, ...] = (0.002, 0.3, 0.97)  # how often a new writer has a new label
+    # The two kinds of span score each count for more than their own calibration says.
+    cohesion_weight: float = 1.6
+    evidence_weight: float = 1.4
+    change_rates: tuple[float, ...] = (0.002, 0.95)  # how often a new writer has a new label
     pair_share: float = 0.8  # of mixed texts have just two labels
     inside_sentence_log_odds: float = -1.5  # of a change at a clause, against one at a sentence
     weakest_boundary: float = 0.3  # the least probability of a change near a reported boundary
+    wary_log_odds: float = 1.5  # further, of one label in a text halfway to being unfamiliar
     # Finding unfamiliar stretches within a text. Novelty is in standard deviations.
     unfamiliar_log_odds: float = -4.0  # of such a stretch starting or ending at a change of writer
     unfamiliar_shift: float = 4.0  # how novel it is expected to be
