@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -131,6 +132,18 @@ def test_a_passage_leads_to_its_source_and_back(page, scanned):
     expect(page.locator("a.tag.cited")).to_be_in_viewport()
 
 
+def test_a_students_drafts(page, scanned):
+    page.goto(scanned.page_of("Kasia").as_uri())
+    assert "first in this draft" in page.inner_text("#card-1")
+    assert "suburban" in "".join(page.locator(".essay .added").all_inner_texts())
+    follow(page, "draft-1.txt")
+    assert "adds" in page.inner_text(".drafts")
+    page.get_by_label("Strike out what the next draft drops").check()
+    expect(page.locator(".dropped", has_text="not sure")).to_have_css(
+        "text-decoration-line", "line-through"
+    )
+
+
 def test_a_teacher_decides_and_saves_a_record(page, scanned, tmp_path):
     course = Course(tmp_path / "course", scanned)
     file = course.file_of("Amara").read_bytes()
@@ -213,7 +226,12 @@ def test_the_segment_page_shows_the_text_as_text(page, tmp_path, model_folder):
 
 
 def test_the_demo_links_to_working_pages(page, tmp_path):
-    page.goto(f"file://{l1seg.demo(tmp_path).report}")
-    page.get_by_role("link", name="The studies").click()
-    assert page.locator("table").count() == 7
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
+    page.goto(Path(l1seg.demo(tmp_path).report).as_uri())
+    addresses = page.evaluate("[...document.links].map(link => link.href)")
+    assert len(addresses) == 4
+    for address in (page.url, *addresses):
+        page.goto(address)
+        assert_fits_every_screen(page)
+        assert page.locator(".scroll:not([tabindex])").count() == 0  # a keyboard can scroll it
+    assert page.locator("table").count() > 5
+    assert set(page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")) == {True}

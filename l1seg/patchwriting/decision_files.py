@@ -13,11 +13,11 @@ from l1seg.errors import InputError
 from l1seg.io.folder import Folder
 from l1seg.io.lock import locked
 from l1seg.patchwriting.decisions import Decision
-from l1seg.patchwriting.results import FINDING_ID
 
 DECISIONS, DISMISSED = "decisions.json", "dismissed.txt"
 _FORMAT_VERSION = 1
 _DISMISSED_HEADER = b"# One finding id on each line. Delete a line to see that finding again.\n"
+_LIKE_AN_ID = re.compile(r"[0-9a-f]{8,}(?:-\d+)?")  # so that a mistyped id is reported too
 _UTF16_BY_MARK = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -84,7 +84,7 @@ def listed_ids(folder: Folder) -> set[str]:
     """
     lines = _list_bytes(folder).replace(b"\0", b"").lower().splitlines()
     uncommented = b" ".join(line.partition(b"#")[0] for line in lines)
-    return set(re.findall(FINDING_ID, uncommented.decode("ascii", "replace")))
+    return set(_LIKE_AN_ID.findall(uncommented.decode("ascii", "replace")))
 
 
 def add_to_list(folder: Folder, ids: Collection[str]) -> None:

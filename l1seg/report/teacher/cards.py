@@ -161,10 +161,13 @@ def marked_essay(essay: Essay, cards: Sequence[Card], for_teacher: bool) -> list
         result, rank = essay.result, _RANKS["excluded"]
         marks += [Mark(each["start"], each["end"], "excluded", rank) for each in result.excluded]
         marks += [Mark(each["start"], each["end"], "lookalike") for each in result.lookalikes]
-        if previous := previous_draft(result):
-            marks += [Mark(start, end, "added") for start, end in previous.only_here]
+        for look, draft in zip(("added", "dropped"), neighbouring_drafts(result), strict=True):
+            marks += [Mark(start, end, look) for start, end in (draft.only_here if draft else ())]
     return stretches(essay.text, marks)
 
 
-def previous_draft(result: Scanned) -> Draft | None:
-    return next((draft for draft in reversed(result.drafts) if draft.is_earlier), None)
+def neighbouring_drafts(result: Scanned) -> tuple[Draft | None, Draft | None]:
+    """The student's draft before this one, and the one after it."""
+    earlier = (draft for draft in reversed(result.drafts) if draft.is_earlier)
+    later = (draft for draft in result.drafts if not draft.is_earlier)
+    return next(earlier, None), next(later, None)

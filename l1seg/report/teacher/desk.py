@@ -17,8 +17,6 @@ from l1seg.report.teacher.stored import read_contents
 
 log = logging.getLogger(__name__)
 
-_PATIENCE_SECONDS = 1.0  # for the static pages, which a running scan or a large class holds up
-
 
 class Desk:
     """Reads the folder afresh for each request, since a scan may have run since the last."""
@@ -68,14 +66,18 @@ class Desk:
     def mark_seen(self, ids: Iterable[str]) -> None:
         with editing(self.folder) as stored:
             stored.seen = sorted({*stored.seen, *ids})
-        self.redraw()
+        self.redraw(patience=0)
 
-    def redraw(self) -> None:
-        """Bring the static pages and the tables up to date, in the background if that is slow."""
+    def redraw(self, patience: float = 1.0) -> None:
+        """Bring the static pages and the tables up to date.
+
+        A running scan or a large class holds that up, so after `patience` seconds it goes on in
+        the background.
+        """
         self._wanted.set()
         drawer = threading.Thread(target=self._draw_if_wanted, daemon=True)
         drawer.start()
-        drawer.join(_PATIENCE_SECONDS)
+        drawer.join(patience)
 
     def _draw_if_wanted(self) -> None:
         try:

@@ -8,7 +8,12 @@ from l1seg.patchwriting.accounting import with_dismissed
 from l1seg.patchwriting.decisions import Decision, essay_subject, verdict
 from l1seg.patchwriting.results import NOTICES_TO_REVIEW, Essay, Scanned, Summary
 from l1seg.report.pages import render
-from l1seg.report.teacher.cards import marked_essay, previous_draft, student_cards, teacher_cards
+from l1seg.report.teacher.cards import (
+    marked_essay,
+    neighbouring_drafts,
+    student_cards,
+    teacher_cards,
+)
 from l1seg.report.teacher.cases import STANDINGS, Case, Report, Standing
 from l1seg.report.teacher.names import Label
 from l1seg.report.teacher.stored import Replacement
@@ -122,6 +127,7 @@ def student_copy(essay: Essay, sheet: Sheet) -> str:
 def _for_teacher(essay: Essay, sheet: Sheet) -> dict[str, Any]:
     result = _decided(essay, sheet)
     cards = teacher_cards(essay, result)
+    previous, following = neighbouring_drafts(result)
     return {
         "essay": essay,
         "sheet": sheet,
@@ -131,7 +137,8 @@ def _for_teacher(essay: Essay, sheet: Sheet) -> dict[str, Any]:
         "cards": cards,
         "text": marked_essay(essay, cards, for_teacher=True),
         "subject": essay_subject(essay),
-        "previous": previous_draft(result),
+        "previous": previous,
+        "next": following,
         "drafts": [(each, Label(each.id, result.author)) for each in result.drafts],
         "serious": NOTICES_TO_REVIEW,
     }
