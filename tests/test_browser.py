@@ -132,6 +132,18 @@ def test_a_passage_leads_to_its_source_and_back(page, scanned):
     expect(page.locator("a.tag.cited")).to_be_in_viewport()
 
 
+def test_marks_differ_without_colour_and_reworded_words_are_linked(page, scanned):
+    lines = set()
+    for student in ("Amara", "Bao", "Dmitri", "Ibrahim", "Hana", "Camila"):
+        page.goto(scanned.page_of(student).as_uri())
+        mark = page.locator(".essay mark[data-card]:not(.changed)").first
+        lines.add(mark.evaluate("e => getComputedStyle(e).textDecoration.split(' rgb')[0]"))
+    assert len(lines) == 6
+    assert "weaker evidence" in page.inner_text("#card-1")
+    page.locator(".essay [data-link]").first.hover()
+    assert page.locator("#card-1 .source .pointed").count() > 0
+
+
 def test_a_students_drafts(page, scanned):
     page.goto(scanned.page_of("Kasia").as_uri())
     assert "first in this draft" in page.inner_text("#card-1")

@@ -136,7 +136,7 @@ def test_the_students_copy_holds_nothing_of_others(course):
     copy = course.page_of("Dmitri", "student_copy")
     text = copy.read_text("utf-8")
     assert re.fullmatch(r"dmitri-homework-\w{8}\.html", copy.name)
-    assert text.count('<details class="card finding"') == 1
+    assert text.count('<mark class="shared') == text.count("feeling of distance") == 1
     assert not re.search("Elif|Farid|Giulia|greatest|towns|Ask about", text)
     body = course.page_of("Jin", "student_copy").read_text("utf-8").partition("<body>")[2]
     assert not re.search("hid(den|e|ing)", body)

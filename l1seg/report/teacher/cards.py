@@ -4,16 +4,20 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+
+from markupsafe import Markup
 
 from l1seg.patchwriting.accounting import reading_order
 from l1seg.patchwriting.drafts import Draft, first_draft_with
-from l1seg.patchwriting.results import Essay, Finding, Scanned
-from l1seg.report.teacher.marking import Mark, Stretch, stretches
+from l1seg.patchwriting.results import Essay, Finding, Scanned, Span
+from l1seg.report.teacher.marking import Mark, marked
 from l1seg.report.teacher.names import Label
 from l1seg.report.teacher.triage import look_of
 from l1seg.report.teacher.wording import Wording, wording_of
 
 _CONTEXT_CHARACTERS = 80
+_SHORTEST_PHRASE = 4  # characters; that "a" stands for "the" shows nothing
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n")
 # Which highlight shows where several overlap, from the weakest up. A hint never covers a match.
 _RANKS = {
@@ -70,39 +74,54 @@ class Card:
             start -= 1  # so that the tag does not part a quotation from its opening mark
         yield Mark(start, finding.end, self.look, _RANKS.get(self.look, 1), number, tag)
         if not self.is_dismissed:
-            yield from self._details(finding.changed, [own for own, _ in finding.links])
+            yield from self._details(finding.changed, [own for own, _ in self._linked_phrases])
 
-    def own_side(self) -> list[Stretch]:
+    def own_side(self) -> Markup:
         start, end = self.finding.start, self.finding.end
-        return stretches(self.essay.text[start:end], self.own_marks(), start)
+        return marked(self.essay.text[start:end], self.own_marks(), start)
 
-    def other_side(self) -> list[Stretch]:
+    def other_side(self) -> Markup:
         """The source's passage, amid a little of its context. A hint has none."""
         finding, excerpt = self.finding, self.essay.excerpts.get(self.finding.id)
         if not excerpt or finding.source_start is None or finding.source_end is None:
-            return []
-        if (finding.kind, finding.excuse) == ("classmate", "assignment"):
-            return []  # any classmate would do, and none has a part in it
+            return Markup()
         marks = [Mark(finding.source_start, finding.source_end, self.look, 1, self.number)]
-        marks += self._details(finding.source_changed, [other for _, other in finding.links])
+        marks += self._details(finding.source_changed, [other for _, other in self._linked_phrases])
         start, end = finding.source_start - excerpt.start, finding.source_end - excerpt.start
         before, after = _context(excerpt.text[:start][::-1])[::-1], _context(excerpt.text[end:])
         shown = before + excerpt.text[start:end] + after
-        return stretches(shown, marks, finding.source_start - len(before))
+        return marked(shown, marks, finding.source_start - len(before))
 
-    def swapped_words(self) -> list[tuple[str, str]]:
-        """The essay's words that stand for other words of the source, each with its partner."""
-        excerpt = self.essay.excerpts.get(self.finding.id)
-        pairs = [
-            (self.essay.text[start:end], excerpt.text[first - excerpt.start : last - excerpt.start])
-            for (start, end), (first, last) in self.finding.links
-            if excerpt
-        ]
-        return [pair for pair in dict.fromkeys(pairs) if pair[0].lower() != pair[1].lower()]
+    def swapped_phrases(self) -> list[tuple[str, str]]:
+        """The essay's phrases that stand for other words of the source, each with its partner."""
+        pairs = dict.fromkeys(self._texts(own, other) for own, other in self._linked_phrases)
+        return [(own, other) for own, other in pairs if own.lower() != other.lower()]
 
-    def _details(
-        self, changed: Sequence[tuple[int, int]], linked: Sequence[tuple[int, int]]
-    ) -> Iterator[Mark]:
+    @cached_property
+    def _linked_phrases(self) -> list[tuple[Span, Span]]:
+        """The finding's links, joined where they run on in both texts.
+
+        Word by word, "is" may stand for "pollutes"; "which is much dirtier" for "that pollutes far
+        more" makes sense to a reader.
+        """
+        phrases: list[tuple[Span, Span]] = []
+        has_both_sides = self.finding.id in self.essay.excerpts
+        for own, other in sorted(self.finding.links if has_both_sides else ()):
+            if phrases and phrases[-1][1][1] <= other[0]:
+                last_own, last_other = phrases[-1]
+                gaps = self._texts((last_own[1], own[0]), (last_other[1], other[0]))
+                if not "".join(gaps).strip(" -\n"):
+                    phrases[-1] = (last_own[0], own[1]), (last_other[0], other[1])
+                    continue
+            phrases.append((own, other))
+        return [(own, other) for own, other in phrases if own[1] - own[0] >= _SHORTEST_PHRASE]
+
+    def _texts(self, own: Span, other: Span) -> tuple[str, str]:
+        excerpt = self.essay.excerpts[self.finding.id]
+        start, end = (offset - excerpt.start for offset in other)
+        return self.essay.text[own[0] : own[1]], excerpt.text[start:end]
+
+    def _details(self, changed: Sequence[Span], linked: Sequence[Span]) -> Iterator[Mark]:
         for place, (start, end) in enumerate(linked):
             yield Mark(start, end, "linked", card=self.number, label=f"{self.number}-{place}")
         if not self.finding.reworded:  # where nearly every word differs, bold says nothing
@@ -120,7 +139,9 @@ def _context(text: str) -> str:
 def teacher_cards(essay: Essay, result: Scanned) -> list[Card]:
     """The findings and then the excused matches. Dismissing one changes no card's number."""
     dismissed = {finding.id for finding in result.dismissed}
-    findings = sorted(result.findings + result.dismissed, key=reading_order) + result.excused
+    findings = sorted(result.findings + result.dismissed, key=reading_order)
+    # The assignment's wording has no evidence to show, and the overview lists it.
+    findings += [each for each in result.excused if each.excuse != "assignment"]
     return [
         Card(essay, number, finding, finding.id in dismissed)
         for number, finding in enumerate(findings, 1)
@@ -142,13 +163,12 @@ def student_cards(essay: Essay, result: Scanned) -> list[Card]:
             shown[last_private[wording]] = replace(before, end=max(before.end, finding.end))
         else:
             last_private[wording] = len(shown)
-            shown.append(
-                Finding(finding.kind, finding.start, finding.end, 0, reworded=finding.reworded)
-            )
+            bare = Finding(finding.kind, finding.start, finding.end, 0, reworded=finding.reworded)
+            shown.append(replace(bare, source=""))  # it has a source, which has no name here
     return [Card(essay, number, finding) for number, finding in enumerate(shown, 1)]
 
 
-def marked_essay(essay: Essay, cards: Sequence[Card], for_teacher: bool) -> list[Stretch]:
+def marked_essay(essay: Essay, cards: Sequence[Card], for_teacher: bool) -> Markup:
     """The whole text with its cards' marks, its quotations and its page numbers."""
     marks: list[Mark] = []
     for card in cards:
@@ -160,10 +180,15 @@ def marked_essay(essay: Essay, cards: Sequence[Card], for_teacher: bool) -> list
     if for_teacher:
         result, rank = essay.result, _RANKS["excluded"]
         marks += [Mark(each["start"], each["end"], "excluded", rank) for each in result.excluded]
+        marks += [
+            Mark(each.start, each.end, "assignment", _RANKS["assignment"], label="assignment")
+            for each in result.excused
+            if each.excuse == "assignment"
+        ]
         marks += [Mark(each["start"], each["end"], "lookalike") for each in result.lookalikes]
         for look, draft in zip(("added", "dropped"), neighbouring_drafts(result), strict=True):
             marks += [Mark(start, end, look) for start, end in (draft.only_here if draft else ())]
-    return stretches(essay.text, marks)
+    return marked(essay.text, marks)
 
 
 def neighbouring_drafts(result: Scanned) -> tuple[Draft | None, Draft | None]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
+from markupsafe import Markup, escape
+
 
 class Mark(NamedTuple):
     """A span of a text, and how to draw it.
@@ -28,6 +30,11 @@ class Stretch(NamedTuple):
     details: str  # the looks of its details
     link: str  # shared with the corresponding words in the other text
     opening: list[Mark]  # the labelled highlights and the pages that start here
+
+
+def marked(text: str, marks: Iterable[Mark], offset: int = 0) -> Markup:
+    """`text` as HTML with its marks. It is not left to a template, which takes far longer."""
+    return Markup("".join(map(_html, stretches(text, marks, offset))))
 
 
 def stretches(text: str, marks: Iterable[Mark], offset: int = 0) -> list[Stretch]:
@@ -60,3 +67,26 @@ def stretches(text: str, marks: Iterable[Mark], offset: int = 0) -> list[Stretch
 def _prominence(mark: Mark) -> tuple[int, int]:
     """Of two marks of one rank the shorter wins, or it would not be seen at all."""
     return mark.rank, mark.start - mark.end
+
+
+def _html(stretch: Stretch) -> str:
+    """Tags and page numbers are drawn by the style sheet, so copying the text leaves them out."""
+    openers = "".join(map(_opener, stretch.opening))
+    text, highlight = escape(stretch.text), stretch.highlight
+    if highlight:
+        card = f' data-card="{highlight.card}"' if highlight.card else ""
+        link = f' data-link="{stretch.link}"' if stretch.link else ""
+        return (
+            f'{openers}<mark class="{highlight.look} {stretch.details}"{card}{link}>{text}</mark>'
+        )
+    if stretch.details:
+        return f'{openers}<span class="{stretch.details}">{text}</span>'
+    return f"{openers}{text}"
+
+
+def _opener(mark: Mark) -> str:
+    label = escape(mark.label)
+    if mark.card is None:
+        return f'<span class="before-{mark.look}" data-label="{label}"></span>'
+    addresses = f'id="passage-{mark.card}" href="#card-{mark.card}"'
+    return f'<a class="tag {mark.look}" {addresses} aria-label="{label}"></a>'

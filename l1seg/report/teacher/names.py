@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from posixpath import basename, splitext
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ class Label(NamedTuple):
     @property
     def file(self) -> str:
         """The file's name as its student gave it, or nothing where `name` is that already."""
-        return uploaded_name(self.id) if self.author else ""
+        return _uploaded_name(self.id) if self.author else ""
 
     @property
     def page(self) -> str:
@@ -35,14 +36,20 @@ class Label(NamedTuple):
 
     @property
     def student_copy(self) -> str:
-        return f"for-students/{self._readable()}.html"
+        return f"for-students/{_readable(self)}.html"
 
     @property
     def record(self) -> str:
-        return f"records/record-{self._readable()}.html"
+        return f"records/record-{_readable(self)}.html"
 
-    def _readable(self) -> str:
-        """In lower case, since some file systems tell no cases apart."""
-        title = f"{self.author or ''} {splitext(self.file or basename(self.id))[0]}"
-        words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title.lower()))
-        return f"{'-'.join(words)[:_LONGEST_NAME]}-{checksum(self.id)[:8]}".lstrip("-")
+
+# Each essay's names are asked for many times in a row.
+_uploaded_name = lru_cache(uploaded_name)
+
+
+@lru_cache
+def _readable(label: Label) -> str:
+    """In lower case, since some file systems tell no cases apart."""
+    title = f"{label.author or ''} {splitext(label.file or basename(label.id))[0]}"
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title.lower()))
+    return f"{'-'.join(words)[:_LONGEST_NAME]}-{checksum(label.id)[:8]}".lstrip("-")

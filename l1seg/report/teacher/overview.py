@@ -12,7 +12,14 @@ from l1seg.report.pages import counted, render
 from l1seg.report.teacher.cases import STANDINGS, Case, Report
 from l1seg.report.teacher.essay_pages import Basis
 from l1seg.report.teacher.names import Label
-from l1seg.report.teacher.triage import BANDS, FLAGGED_BANDS, Band, bands_of, need_for_a_talk
+from l1seg.report.teacher.triage import (
+    BANDS,
+    FLAGGED_BANDS,
+    Band,
+    bands_of,
+    look_of,
+    need_for_a_talk,
+)
 from l1seg.report.teacher.wording import NOTICE_NAMES, wording_of
 
 _MOST_LINES = 30_000  # a browser is still quick with these; essays.csv holds them all
@@ -41,7 +48,9 @@ class Line(NamedTuple):
         """What the bar cannot show."""
         result = self.case.result
         hints = Counter(
-            wording_of(each).title.lower() for each in result.findings if not each.is_match
+            wording_of(each).title.lower()
+            for each in result.findings
+            if look_of(each) not in FLAGGED_BANDS
         )
         remarks = [counted(count, name) if count > 1 else name for name, count in hints.items()]
         remarks += sorted({NOTICE_NAMES[notice.kind] for notice in self.case.gaps})

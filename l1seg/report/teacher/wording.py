@@ -82,12 +82,6 @@ _WORDINGS = {
 _EXCUSED = {
     "quoted": Wording("cited", "Quoted and cited", "This is honest use of a source.", ""),
     "cited": Wording("cited", "Reworded and cited", "This is honest use of a source.", ""),
-    "assignment": Wording(
-        "assignment",
-        "The assignment’s wording",
-        "It reads as wording that the class was given.",
-        "",
-    ),
     "draft": Wording(
         "",
         "Also in another draft",
