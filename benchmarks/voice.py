@@ -36,7 +36,7 @@ def outcomes(essays, archive):
     """By id, what a scan says of the voice of each essay that has two earlier ones."""
     earlier = Counter(row["author"] for row in archive)
     with tempfile.TemporaryDirectory() as out:
-        results = l1seg.scan(essays, out, archive=archive, encoder=False, workers=1)
+        results = l1seg.scan(essays, out, archive=archive, encoder=False)
     return {result.id: outcome(result) for result in results if earlier[result.author] >= 2}
 
 

@@ -77,7 +77,7 @@ class Placed(NamedTuple):
 
 def _rates(essay: Habits) -> list[Array]:
     """For each view, the square roots of its rates, as a count's variance grows with its mean."""
-    scale = _USUAL_WORDS / max(1, essay.words)
+    scale = _USUAL_WORDS / essay.words
     return [np.sqrt(view.counts * scale) for view in essay.views.values()]
 
 

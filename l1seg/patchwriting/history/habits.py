@@ -7,7 +7,8 @@ tell writers apart, but they also change when a student moves to another editor.
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -64,9 +65,15 @@ class Habits:
 
     words: int
     views: dict[str, View]
-    named: Counter[str]  # the habits that a teacher can see, by their names in plain words
+    prose: str  # with its typography folded
+
+    @cached_property
+    def named(self) -> Counter[str]:
+        """The habits that a teacher can see, by their names in plain words."""
+        return _named(Counter(token for _, token in _TOKEN.findall(self.prose)))
 
 
+@lru_cache(600)  # Most essays are needed twice: as their author's, and as a classmate's.
 def habits_of(prose: str) -> Habits:
     """Count the habits in a text from which quotations and references were taken out."""
     plain = _DASH.sub(" - ", " ".join(map(_folded, prose.split())))
@@ -77,7 +84,7 @@ def habits_of(prose: str) -> Habits:
     grammar = hash_strings(map(_grammar_of, types))[ids]
     is_word = np.array([token[0].isalnum() for token in types])[ids]
     is_spaced = np.array(list(map(bool, spaces)), np.uint64)
-    characters = "".join(space + token for space, token in zip(spaces, tokens, strict=True))
+    characters = "".join(map(add, spaces, tokens))
 
     marks = np.flatnonzero(~is_word[1:-1]) + 1
     spacing = mix(mix(typed[marks], is_spaced[marks]), is_spaced[marks + 1])
@@ -105,7 +112,7 @@ def habits_of(prose: str) -> Habits:
         ],
     }
     views = {name: _view(name, values) for name, values in hashes.items()}
-    return Habits(int(is_word.sum()), views, _named(Counter(tokens)))
+    return Habits(max(1, int(is_word.sum())), views, plain)
 
 
 @lru_cache(50_000)
@@ -140,7 +147,8 @@ def _view(name: str, kinds: list[Array]) -> View:
     salts = hash_strings(f"{name} {number}" for number in range(len(kinds)))
     hashes = [mix(kind.astype(np.uint64), salt) for kind, salt in zip(kinds, salts, strict=True)]
     features = np.concatenate(hashes) % np.uint64(FEATURES)
-    return View(*np.unique(features.astype(np.int32), return_counts=True))
+    distinct, counts = np.unique(features.astype(np.int32), return_counts=True)
+    return View(distinct, counts.astype(np.float32))
 
 
 def _named(tokens: Counter[str]) -> Counter[str]:

@@ -6,6 +6,7 @@ from itertools import chain, takewhile
 
 import numpy as np
 
+from l1seg.arrays import Array
 from l1seg.patchwriting.detectors import Comparison, Detector, DetectorOptions
 from l1seg.patchwriting.history.changes import is_kept
 from l1seg.patchwriting.history.cohort import Cohort, Placed
@@ -132,17 +133,24 @@ def _prose(essay: Prepared) -> str:
 
 def _placed(essay: Prepared, peers: Sequence[Prepared]) -> Placed | None:
     """An essay among others on its task, or None if too few writers wrote enough."""
-    peers = [each for each in peers if _own_words(each) >= _FEWEST_WORDS]
-    if len(peers) < _FEWEST_PEERS:
+    persons, cohort = _class_of(tuple(peers))
+    if cohort is None:
         return None
-    persons = np.array(list(map(person_of, peers)), np.uint64)
-    cohort = _cohort(tuple(map(_prose, peers)))
     placed = cohort.place(habits_of(_prose(essay)), persons != person_of(essay))
     return placed if len(set(persons[placed.peers])) >= _FEWEST_PEERS else None
 
 
 @lru_cache(_COHORTS_KEPT)
+def _class_of(peers: tuple[Prepared, ...]) -> tuple[Array, Cohort | None]:
+    """The authors of those essays that are long enough, and their cohort."""
+    kept = [each for each in peers if _own_words(each) >= _FEWEST_WORDS]
+    persons = np.array(list(map(person_of, kept)), np.uint64)
+    return persons, _cohort(tuple(map(_prose, kept))) if len(kept) >= _FEWEST_PEERS else None
+
+
+@lru_cache(_COHORTS_KEPT)
 def _cohort(texts: tuple[str, ...]) -> Cohort:
+    """Kept by its texts too, since each task loads its own copies of the documents."""
     return Cohort(list(map(habits_of, texts)))
 
 
