@@ -36,7 +36,7 @@ Item = Document | Unread | Shard
 
 
 def content_key(item: Item) -> bytes:
-    """Changes whenever reading the item could give another result.
+    """A digest that changes whenever reading the item could give another result.
 
     A file's time is left out, so that downloading the same files again repeats no work.
     """
@@ -84,7 +84,7 @@ class Batch:
 
 
 def batched(items: Iterable[Item | Part], most: int = BATCH_BYTES) -> Iterator[Batch]:
-    """Batches of about `most` bytes. The cuts depend on the input alone."""
+    """Group items into batches of about `most` bytes. The cuts depend on the input alone."""
     numbers, batch, size = count(), list[Item](), 0
     for item in items:
         if batch and (isinstance(item, Part) or size >= most or len(batch) >= _BATCH_ITEMS):

@@ -51,6 +51,7 @@ SCHEMA = pa.schema(
 
 
 def to_parquet(table: pa.Table) -> bytes:
+    """A table as a compressed Parquet file, with a checksum for each page."""
     sink = pa.BufferOutputStream()
     pq.write_table(
         table, sink, compression="zstd", write_statistics=False, write_page_checksum=True
@@ -59,6 +60,7 @@ def to_parquet(table: pa.Table) -> bytes:
 
 
 def from_parquet(data: bytes, columns: list[str] | None = None) -> pa.Table:
+    """These columns of a Parquet file, or all. A wrong checksum raises `OSError`."""
     file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
     return file.read(columns, use_threads=False)
 
@@ -105,13 +107,14 @@ class Part:
             raise self._damaged() from error
 
     def if_intact(self) -> pa.Table | None:
-        """For work that is resumed, where a damaged part is just made again."""
+        """The rows, or None if the part is damaged, which resumed work just makes again."""
         try:
             return self.table()
         except InputError:
             return None
 
     def portable(self) -> "Part":
+        """The part in a form that any worker can read: with its bytes, unless it is shared."""
         return self if is_shared(Folder(self.folder).fs) else replace(self, data=self._read())
 
     def _read(self) -> bytes:
@@ -146,4 +149,5 @@ class Corpus(os.PathLike[str]):
             yield from part.table().to_pylist()
 
     def table(self, columns: list[str] | None = None) -> pa.Table:
+        """The whole corpus in memory, with these columns or all."""
         return pa.concat_tables(part.table(columns) for part in self.parts)

@@ -13,9 +13,11 @@ _SHORTEST = 3  # tokens
 def split_clauses(texts: Texts) -> Texts:
     """Cut after commas, colons and dashes, and before words that open a clause."""
     after_mark = np.roll(texts.is_among({",", ";", ":", "--"}), 1)
-    opens = texts.is_among(_OPENERS)
+    opens_clause = texts.is_among(_OPENERS)
     before_subject = np.roll(texts.has_tag({"PRP", "EX"}.__contains__), -1)
-    candidates = np.flatnonzero(after_mark | opens | (texts.has_tag("CC".__eq__) & before_subject))
+    joins_clauses = texts.has_tag("CC".__eq__) & before_subject
+    candidates = np.flatnonzero(after_mark | opens_clause | joins_clauses)
+    # No cut may leave a scrap at either end of its sentence, or after the cut before.
     following = np.searchsorted(texts.sentence_bounds, candidates, side="right")
     room = np.minimum(
         candidates - texts.sentence_bounds[following - 1],

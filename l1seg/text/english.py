@@ -38,7 +38,7 @@ _LEAST_FUNCTION = 0.12
 
 
 def is_english(texts: Texts) -> Array:
-    """True where most words are English ones, or English grammar holds the rest together."""
+    """For each text, whether most words are English, or English grammar joins the rest."""
 
     def count(mask: Array) -> Array:
         return row_sums(mask, texts.token_bounds)

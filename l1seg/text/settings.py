@@ -11,6 +11,8 @@ TAGGER_VERSION = 2
 
 @dataclass(frozen=True)
 class TagSettings:
+    """The options `--sentences`, `--tokens` and `--spacy-model`."""
+
     sentences: SentenceMode = "auto"
     tokens: TokenMode = "auto"
     spacy_model: str | None = None
@@ -21,4 +23,5 @@ class TagSettings:
 
     @classmethod
     def of(cls, metadata: dict[bytes, bytes]) -> "TagSettings":
+        """The settings that a tagged table's schema records."""
         return cls(**json.loads(metadata[b"l1seg"]))

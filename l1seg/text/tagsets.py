@@ -71,12 +71,13 @@ _LISTED = {word: i for i, word in enumerate(sorted({word for _, word in _CLAWS2}
 
 
 def claws2_like(penn: str, word: str) -> str:
+    """The finer tag for a word with this Penn tag, or the Penn tag if there is none."""
     return _CLAWS2.get((penn, word.lower())) or _CLAWS2.get((penn, ""), penn)
 
 
 @lru_cache(1000)
 def _derived(penn: str) -> Array:
-    """For each listed word, into `_CLAWS2_TAGS`; -1 where the tag stays as it is."""
+    """Each listed word's index in `_CLAWS2_TAGS` under this Penn tag, or -1 if it has none."""
     return np.array([_CLAWS2_TAGS.get(claws2_like(penn, word), -1) for word in _LISTED])
 
 

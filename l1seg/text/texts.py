@@ -18,12 +18,16 @@ from l1seg.text.typography import fold
 
 _MOST_TAGS = 60_000
 COLUMNS = ["tagset", "tokens", "tags", "token_starts", "token_ends", "sentence_starts"]
-"""Those of a tagged corpus that `Texts` are made from."""
+"""The columns of a tagged corpus that `Texts` are made from."""
 
 
 @dataclass(frozen=True)
 class Texts:
-    """Texts hold sentences, which hold tokens."""
+    """A batch of tagged texts. Texts hold sentences, which hold tokens.
+
+    The tokens of all texts lie end to end. Sentence i is `tokens[sentence_bounds[i]:
+    sentence_bounds[i + 1]]`, and `text_bounds` groups sentences into texts in the same way.
+    """
 
     types: list[str]  # distinct tokens, as typed
     words: list[str]  # the same with typography folded
@@ -38,7 +42,7 @@ class Texts:
 
     @classmethod
     def from_table(cls, table: pa.Table) -> "Texts":
-        """From rows of a tagged corpus."""
+        """The texts in these rows of a tagged corpus, which must have its `COLUMNS`."""
 
         def flat(name: str) -> pa.Array:
             return pc.list_flatten(table[name]).combine_chunks()
@@ -65,7 +69,7 @@ class Texts:
 
     @classmethod
     def join(cls, pieces: Iterable["Texts"], with_offsets: bool = True) -> "Texts":
-        """One piece after another, holding only one at a time besides the result.
+        """Concatenate batches, holding only one at a time besides the result.
 
         Offsets take most of the memory; without them, all are zero.
         """
@@ -99,6 +103,7 @@ class Texts:
         )
 
     def digest(self, salt: str) -> bytes:
+        """A hash of `salt` and of every word, tag, offset and boundary."""
         digest = hashlib.sha256(salt.encode())
         for field in fields(self):
             value = getattr(self, field.name)
@@ -110,15 +115,17 @@ class Texts:
 
     @cached_property
     def token_bounds(self) -> Array:
-        """(texts + 1,) into tokens."""
+        """Where each text starts among the tokens, and the last one ends; shape (texts + 1,)."""
         return self.sentence_bounds[self.text_bounds]
 
     @cached_property
     def sentence_lengths(self) -> Array:
+        """The number of tokens in each sentence."""
         return np.diff(self.sentence_bounds)
 
     @cached_property
     def sentence_counts(self) -> Array:
+        """The number of sentences in each text."""
         return np.diff(self.text_bounds)
 
     @cached_property
@@ -143,6 +150,7 @@ class Texts:
 
     @cached_property
     def word_counts(self) -> Array:
+        """The number of words in each text, which leaves out punctuation."""
         return row_sums(self.is_word, self.token_bounds)
 
     @cached_property
@@ -151,7 +159,7 @@ class Texts:
         return list(map(str.lower, self.words))
 
     def look_up(self, table: Mapping[str, Any], default: Any, dtype: type) -> Array:
-        """Each token's lower-cased word in `table`."""
+        """The value that `table` gives each token's lower-cased word, or `default`."""
         return np.array(list(map(table.get, self.lowered, repeat(default))), dtype)[self.tokens]
 
     def is_among(self, words: Container[str]) -> Array:
@@ -163,9 +171,11 @@ class Texts:
         return np.array([function(word) for word in self.words], dtype)[self.tokens]
 
     def has_tag(self, test: Callable[[str], bool]) -> Array:
+        """Whether each token's tag passes `test`."""
         return np.array([test(tag) for tag in self.tag_names], bool)[self.tags]
 
     def sentences_of(self, text: int) -> slice:
+        """The sentences of one text, as a slice of any array over sentences."""
         return slice(self.text_bounds[text], self.text_bounds[text + 1])
 
     def take(self, texts: Array) -> "Texts":
@@ -173,12 +183,12 @@ class Texts:
         return self.compose(*take_rows(self.text_bounds, np.asarray(texts, dtype=np.int64)))
 
     def compose(self, sentences: Array, text_bounds: Array) -> "Texts":
-        """New texts made of these sentences."""
+        """New texts made of the sentences at these indices, grouped by `text_bounds`."""
         positions, sentence_bounds = take_rows(self.sentence_bounds, sentences)
         used = np.flatnonzero(np.bincount(self.tokens[positions], minlength=len(self.types)))
         renumber = np.zeros(len(self.types), np.int32)
         renumber[used] = np.arange(len(used))
-        foreign = ~self.is_penn[np.searchsorted(self.text_bounds, sentences, side="right") - 1]
+        source_texts = np.searchsorted(self.text_bounds, sentences, side="right") - 1
         return Texts(
             types=[self.types[i] for i in used.tolist()],
             words=[self.words[i] for i in used.tolist()],
@@ -189,7 +199,7 @@ class Texts:
             ends=self.ends[positions],
             sentence_bounds=sentence_bounds,
             text_bounds=text_bounds,
-            is_penn=row_sums(foreign, text_bounds) == 0,
+            is_penn=row_sums(~self.is_penn[source_texts], text_bounds) == 0,
         )
 
     def regrouped(self, text_bounds: Array) -> "Texts":

@@ -10,6 +10,7 @@ from l1seg.io.document import Document, Notice, Unreadable
 from l1seg.io.formats.body import Body
 from l1seg.io.formats.filetypes import DOCUMENT_TYPES, binary_type, markup_type
 from l1seg.io.formats.plain import read_plain, typed_notes, with_gold_boundaries
+from l1seg.io.formats.refusals import UNSUPPORTED, name_of, refusal
 
 # Each type's module and function, imported on use: most runs meet one format.
 _READERS = {
@@ -29,31 +30,6 @@ _OTHER_SPELLINGS = {
     ".ott": ".odt",
     ".jpeg": ".jpg",
     ".tiff": ".tif",
-}
-# The types that are refused, by what to do about them.
-_ADVICE = {
-    suffix: advice
-    for advice, suffixes in {
-        "save it as .docx, .pdf or .txt": ".doc .pages .wps .hwp .ppt .pptx .odp .gdoc .epub .ps",
-        "save it as .xlsx or .csv": ".xls .ods .numbers",
-        "unpack it first": ".rar .7z .tar .tgz",
-        "images need OCR first": ".jpg .png .heic .gif .tif .webp",
-        "it is markup, so save its text as .txt, .docx or .pdf": ".tex .bib .srt .xml",
-    }.items()
-    for suffix in suffixes.split()
-}
-_NAMES = {
-    ".docx": "a Word document (DOCX)",
-    ".xlsx": "an Excel workbook (XLSX)",
-    ".tex": "LaTeX",
-    ".conllu": "CoNLL-U",
-    ".bib": "BibTeX",
-    ".zip": "a zip archive",
-    ".gz": "a gzip file",
-    ".jpg": "a JPEG image",
-    ".png": "a PNG image",
-    ".srt": "subtitles",
-    ".ps": "PostScript",
 }
 
 
@@ -87,10 +63,10 @@ def with_text(document: Document, data: bytes, encoding: str | None = None) -> D
         if kind == ".txt":
             return with_gold_boundaries(replace(document, text=text, notes=typed_notes(text)))
     if kind not in _READERS:
-        raise _refusal(kind, named)
+        raise refusal(kind, named)
     body = Body(encoding)
     if kind != named:
-        message = f"The file is {_name_of(kind)}, whatever its name says, and was read as that."
+        message = f"The file is {name_of(kind)}, whatever its name says, and was read as that."
         body.notices.append(Notice("format", message))
     reader_of(kind)(data, body)
     document = body.fill(document)
@@ -103,39 +79,21 @@ def _text_of(data: bytes, named: str, encoding: str | None) -> str:
         if not data.startswith(b"PK\x03\x04"):
             return read_plain(data, encoding)
     except Unreadable:
-        if named not in _ADVICE and named not in DOCUMENT_TYPES - {".html"}:
+        if named not in UNSUPPORTED and named not in DOCUMENT_TYPES - {".html"}:
             raise
-    if named in _ADVICE:
-        raise _refusal(named, named)
+    if named in UNSUPPORTED:
+        raise refusal(named, named)
     raise Unreadable("the file is corrupt or cut short; save or download it again")
 
 
 def _type_of_text(text: str, named: str) -> str:
+    """The type of a file that is text. Markdown and HTML may hold tags, and quote other markup."""
     markup = markup_type(text)
-    if named in (".html", ".md"):  # either may hold tags, and quote other markup
-        is_xml_file = markup == ".xml" and text.lstrip().startswith(("<?xml", "<TEI"))
-        return ".xml" if is_xml_file and "<body" not in text.partition("<text")[0] else named
+    is_xml = markup == ".xml" and text.lstrip().startswith(("<?xml", "<TEI"))
+    if named == ".md" or (named == ".html" and not is_xml):
+        return named
     if markup is None and named in _READERS:
         raise Unreadable(
             f"the file is corrupt, or plain text and not {named}; save it again or name it .txt"
         )
-    return markup or (named if named in _ADVICE else ".txt")
-
-
-def _refusal(kind: str, named: str) -> Unreadable:
-    if kind == ".doc" and named not in _ADVICE:
-        return Unreadable("the file is encrypted or an old .doc; save it as .docx with no password")
-    if named in _ADVICE and kind in (named, ".doc", ".zip", ".json"):  # containers of many types
-        return Unreadable(f"{named} files are not supported; {_ADVICE[named]}")
-    if kind == ".zip" and named in _READERS:
-        return Unreadable(
-            f"the file is corrupt, or a zip archive and not {named}; rename it to .zip"
-        )
-    advice = _ADVICE.get(kind, f"rename it to end in {kind}")
-    if kind == ".xml":
-        advice += ", or if it is TEI, rename it to end in .xml"
-    return Unreadable(f"the file is really {_name_of(kind)}; {advice}")
-
-
-def _name_of(kind: str) -> str:
-    return _NAMES.get(kind, kind[1:].upper())
+    return markup or (named if named in UNSUPPORTED else ".txt")

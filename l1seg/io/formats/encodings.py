@@ -14,6 +14,7 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
     codecs.BOM_UTF8: "utf-8-sig",
 }
+_LATIN_1_RUN = re.compile("[\x80-\xff\ufffd][\x80-\xff]*")
 _GARBLED = re.compile(
     r"""[\x80-\x9f\ufffd]                   # a byte that has no character
       | ¡[¢-¿] | £[¡-¿] | [a-z]¡[A-Za-z]    # Chinese and Korean punctuation
@@ -36,6 +37,8 @@ def encoding_of(data: bytes, code_page: str | None = None) -> str:
             return encoding
     if code_page and (b"\0" in data or data.isascii()):
         return code_page  # UTF-16 with no mark, and ISO-2022, would pass for UTF-8
+    if data.isascii():
+        return "utf-8"
     well_formed = data.decode("utf-8", "ignore")
     stray_bytes = len(data) - len(well_formed.encode())
     beyond_ascii = len(well_formed) - len(well_formed.encode("ascii", "ignore"))
@@ -49,7 +52,9 @@ def decode(data: bytes, code_page: str | None = None) -> str:
 
 def garbling_notices(text: str) -> list[Notice]:
     """A notice if the text has characters that come of reading it in the wrong encoding."""
-    first = None if text.isascii() else _GARBLED.search(text)
+    runs = () if text.isascii() else _LATIN_1_RUN.finditer(text)  # far quicker to look for
+    signs = (_GARBLED.search(text, max(0, run.start() - 1), run.end() + 1) for run in runs)
+    first = next(filter(None, signs), None)
     if first is None:
         return []
     line = text.count("\n", 0, first.start()) + 1

@@ -9,20 +9,20 @@ DOCUMENT_TYPES = frozenset({".docx", ".odt", ".rtf", ".pdf", ".html", ".mht"})
 
 _HEAD = 4096
 _SIGNATURES = {
-    ".pdf": rb"\s*%PDF-",
-    ".rtf": rb"(\xef\xbb\xbf)?\s*\{\\rtf",
-    ".doc": rb"\xd0\xcf\x11\xe0",  # also old Excel files, and anything that Office encrypted
-    ".png": rb"\x89PNG",
-    ".jpg": rb"\xff\xd8\xff",
-    ".gif": rb"GIF8[79]a",
-    ".tif": rb"II\*\0|MM\0\*",
-    ".heic": rb"\0...ftyp(hei|mif)",
-    ".webp": rb"RIFF....WEBP",
-    ".gz": rb"\x1f\x8b",
-    ".rar": rb"Rar!\x1a",
-    ".7z": rb"7z\xbc\xaf",
-    ".parquet": rb"PAR1\x15",
-    ".mht": rb"(?i:(From: <Saved by.{0,1000}?)?MIME-Version:.{0,300}?multipart/related)",
+    ".pdf": r"\s*%PDF-",
+    ".rtf": r"(\xef\xbb\xbf)?\s*\{\\rtf",
+    ".doc": r"\xd0\xcf\x11\xe0",  # also old Excel files, and anything that Office encrypted
+    ".png": r"\x89PNG",
+    ".jpg": r"\xff\xd8\xff",
+    ".gif": r"GIF8[79]a",
+    ".tif": r"II\*\0|MM\0\*",
+    ".heic": r"\0...ftyp(hei|mif)",
+    ".webp": r"RIFF....WEBP",
+    ".gz": r"\x1f\x8b",
+    ".rar": r"Rar!\x1a",
+    ".7z": r"7z\xbc\xaf",
+    ".parquet": r"PAR1\x15",
+    ".mht": r"(?i:(From: <Saved by.{0,1000}?)?MIME-Version:.{0,300}?multipart/related)",
 }
 _ZIP_MEMBERS = {
     ".docx": r"word/document\d*\.xml",
@@ -36,24 +36,39 @@ _ZIP_MIMETYPES = {
     b"opendocument.presentation": ".odp",
     b"epub": ".epub",
 }
-_PROLOGUE = r"\A\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+)*+"
-_MARKUP = {
+_PROLOGUE = r"(?:<\?.*?\?>\s*+|<!--.*?-->\s*+)*+"
+_OPENINGS = {
     ".html": _PROLOGUE
     + r"(?i:<!doctype\s+html|<(?:html|meta|p)[\s>]|<(?:head|body|div|h\d|span|article)\b.*</)",
-    ".xml": r"\A\s*+<(?:\?xml|!DOCTYPE|TEI|teiCorpus)\b",
-    ".tex": r"(?m:^[ \t]*+\\(?:documentclass|usepackage|begin\{document\}))",
-    ".conllu": r"(?m:^1\t(?:[^\t\n]++\t){8}[^\t\n]++$)",
-    ".json": r'\A\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:',
-    ".bib": r"\A\s*+@[A-Za-z]+\{[^\s,]++,",
-    ".srt": r"(?m:^[\d:]{5,8}[.,]\d{3} --> \d)",
-    ".ps": r"\A%!PS",
+    ".xml": r"<(?:\?xml|!DOCTYPE|TEI|teiCorpus)\b",
+    ".json": r'(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:',
+    ".bib": r"@[A-Za-z]+\{[^\s,]++,",
+    ".ps": r"%!PS",
 }
-# Markup with no opening of its own. Language models' <s> and </s> are ordinary words.
+_TELLTALE_LINES = {
+    ".tex": r"[ \t]*+\\(?:documentclass|usepackage|begin\{document\})",
+    ".conllu": r"1\t(?:[^\t\n]++\t){8}[^\t\n]++(?!\t)",
+    ".srt": r"[\d:]{5,8}[.,]\d{3} --> \d",
+}
 _SCATTERED_MARKUP = {
-    ".xml": r"<(?!s>)([A-Za-z][\w:.-]*+)(?:\s[^<>]*+)?>(?=.*?</\1>)",
+    ".xml": r"<(?!s>)([A-Za-z][\w:.-]*+)(?:\s[^<>]*+)?>(?=.*?</\1>)",  # <s> is a word to models
     ".tex": r"\\[a-z]{3,}+\*?(?:\[[^\]\n]*+\])?\{[^{}\n]*+\}",
 }
 _LEAST_MARKUP = 0.03  # of the characters, in tags or commands
+
+
+def _any_of(patterns: dict[str, str], before: str = "") -> re.Pattern[str]:
+    """One pattern in which the group that matches is named for its type."""
+    groups = "|".join(f"(?P<_{kind[1:]}>{pattern})" for kind, pattern in patterns.items())
+    return re.compile(f"{before}(?:{groups})", re.S)
+
+
+def _type_of(match: re.Match[str] | None) -> str | None:
+    return f".{match.lastgroup[1:]}" if match and match.lastgroup else None
+
+
+_SIGNATURE, _OPENING = _any_of(_SIGNATURES), _any_of(_OPENINGS)
+_TELLTALE_LINE = _any_of(_TELLTALE_LINES, before="\n")
 
 
 def binary_type(data: bytes) -> str | None:
@@ -66,8 +81,8 @@ def binary_type(data: bytes) -> str | None:
             return archive_type(ZipFile(BytesIO(data)))
         except BadZipFile:
             return None
-    head = data[:_HEAD]
-    return next((kind for kind, sign in _SIGNATURES.items() if re.match(sign, head, re.S)), None)
+    signature = _SIGNATURE.match(data[:_HEAD].decode("latin-1"))
+    return _type_of(signature)
 
 
 def archive_type(archive: ZipFile) -> str:
@@ -84,14 +99,13 @@ def archive_type(archive: ZipFile) -> str:
 
 def markup_type(text: str) -> str | None:
     """The markup that a text is written in, such as `.html` or `.tex`, or None for prose."""
-    head = text[:_HEAD]
-    for kind, opening in _MARKUP.items():
-        if re.search(opening, head, re.S):
-            return kind
+    head = text[:_HEAD].lstrip()
+    if opening := _OPENING.match(head) or _TELLTALE_LINE.search(f"\n{head}"):
+        return _type_of(opening)
     for kind, pattern in _SCATTERED_MARKUP.items():
         found = [match[0] for match in re.finditer(pattern, head, re.S)]
         # Prose may mention a tag or two, but it does not open with one.
-        opens = bool(found) and head.lstrip().startswith(found[0])
+        opens = bool(found) and head.startswith(found[0])
         if (len(found) >= 3 and sum(map(len, found)) > _LEAST_MARKUP * len(head)) or (
             opens and text.rstrip().endswith(">")
         ):

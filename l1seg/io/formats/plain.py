@@ -8,7 +8,7 @@ from l1seg.io.formats.encodings import decode
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _SEPARATOR = re.compile(r"^={10}(?=[ \t\r]*$)", re.M)
-_SUPERSCRIPT_NUMBER = re.compile(r"[⁰¹²³⁴-⁹]+")
+_SUPERSCRIPT_NUMBER = re.compile(r"[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹]*")
 _NOTE_TEXT = re.compile(r"[ \t.)]*+(\S[^\r\n]*)")
 
 
