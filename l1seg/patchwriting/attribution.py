@@ -83,9 +83,9 @@ class Attribution:
         if share <= _MOSTLY_QUOTED:
             return findings
         details = [f"{share:.0%} of the essay is quotation."]
-        if any(finding.quoted for finding in findings):
+        if from_readings := [f for f in findings if f.kind == "source" and f.excuse == "quoted"]:
             return [
-                replace(each, excuse=None, details=details) if each.excuse == "quoted" else each
+                replace(each, excuse=None, details=details) if each in from_readings else each
                 for each in findings
             ]
         start, end = span_of(self._essay, np.flatnonzero(self._is_quoted))

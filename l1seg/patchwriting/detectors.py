@@ -3,6 +3,8 @@
 The scan matches words itself. Detectors run after that, in order, and add what it cannot see.
 """
 
+import inspect
+import marshal
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -82,8 +84,12 @@ class Detector(ABC):
     """Its time as a multiple of tagging's, which decides when a cluster is worth starting."""
 
     def fingerprint(self) -> str:
-        """Changes with anything that could change a result, so that stored work is done again."""
-        return repr((type(self).__qualname__, vars(self)))
+        """Changes with anything that could change a result, so that stored work is done again.
+
+        By default it covers the detector's attributes and the code of its methods.
+        """
+        methods = (each for each in vars(type(self)).values() if inspect.isfunction(each))
+        return repr((vars(self), [marshal.dumps(each.__code__, 2) for each in methods]))
 
     def prepare(self, documents: Sequence[Prepared], texts: Texts) -> Sequence[Stored] | None:
         """What to keep of each document, which `find` then has as `document.stored[name]`.
