@@ -2,7 +2,8 @@
 
 It finds the same boundaries as `Priors.search`. The pairs (c1, c2) that share c1 are searched side
 by side, one in each of `LANES` lanes. The forward pass keeps only maxima, which vectorises, and the
-way back is found by scoring the few spans on it again.
+way back is found by scoring the few spans on it again. Sentences with no items, which are common
+when only discriminative n-grams count, are left out of the tables of spans.
 """
 
 import math
@@ -25,6 +26,10 @@ LANES = 32
 _MOST_SENTENCES = 400  # above this, the tables of every span would take over 80 MB
 _CACHE_LINE = 64  # bytes
 _WIDTH = np.uint64(LANES)  # unsigned indices spare numba its checks for negative ones
+
+Terms = tuple[Array, Array, Array, Array]
+"""For one c1 and turn: the spans' sums under c1, their sums under each lane's c2, each lane's
+normaliser for each length of span, and each span's index among those lengths."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,8 @@ class GridSearch:
             return Priors.of(grid.pairs).search(bags, segments).boundaries[: len(grid.pairs)]
         if not grid.own:
             bags = bags._replace(groups=np.ones_like(bags.groups))
+        filled = np.flatnonzero(np.diff(bags.bounds))
+        bags = bags._replace(bounds=np.append(0, bags.bounds[filled + 1]))
         lengths, length_of = _distinct_lengths(bags.bounds)
         sums = self._array("sums", 2, len(length_of), len(self._values))
         lgammas, origins = Dirichlet(bags, self._values, self._states).terms(sums)
@@ -86,13 +93,14 @@ class GridSearch:
             by_lane[:] = sums[:, :, :LANES]
         normalisers = self._array("normalisers", origins.shape[1], len(lengths), LANES)
         best = self._array("best", segments + 1, size + 1, LANES)
-        found = _search(by_row, by_lane, lgammas, origins, lengths, length_of, normalisers, best)
+        tables = by_row, by_lane, normalisers, length_of
+        found = _search(best, tables, lgammas, origins, lengths, filled)
         return found[:, : len(grid.other)].reshape(len(grid.pairs), segments - 1)
 
     def _array(self, name: str, *shape: int) -> Array:
         """Return an array with any contents, which starts on a cache line."""
         size = math.prod(shape)
-        if len(self._room.get(name, ())) < size:
+        if name not in self._room or len(self._room[name]) < size:
             room = np.empty(2 * size + _CACHE_LINE)
             self._room[name] = room[-room.ctypes.data % _CACHE_LINE // room.itemsize :]
         return self._room[name][:size].reshape(shape)
@@ -100,35 +108,32 @@ class GridSearch:
 
 @compiled
 def _search(
-    by_row: Array,
-    by_lane: Array,
-    lgammas: Array,
-    origins: Array,
-    lengths: Array,
-    length_of: Array,
-    normalisers: Array,
-    best: Array,
+    best: Array, tables: Terms, lgammas: Array, origins: Array, lengths: Array, filled: Array
 ) -> Array:
     """Return boundaries of shape (rows, lanes, segments - 1), with a row for each c1.
 
     In turn t, group t takes the row's c1 and the other group the lane's c2. `best[k, i, lane]`
-    becomes the best score of k segments that cover the first i sentences.
+    becomes the best score of k segments that cover the first i sentences. `filled` are the
+    sentences that have items, and `tables` hold the terms of every row and turn.
     """
+    by_row, by_lane, normalisers, length_of = tables
     rows, turns, segments, size = len(origins), len(normalisers), len(best) - 1, best.shape[1] - 1
     boundaries = np.empty((rows, LANES, segments - 1), np.int64)
-    best[0, 0] = 0
+    passed = np.searchsorted(filled, np.arange(size + 1))  # how many of `filled` are before each
+    for end in range(size + 1):
+        best[0, end] = -np.inf if passed[end] else 0
     for row in range(rows):
         for turn in range(turns):
             _look_up_normalisers(lgammas, origins[row, turn], lengths, normalisers[turn])
         for done in range(segments):
             turn = done % turns
             terms = by_row[turn, row], by_lane[1 - turn], normalisers[turn], length_of
-            _add_segment(best, done, *terms)
+            _add_segment(best, done, terms, filled, passed)
         ends = np.full(LANES, size)
         for done in range(segments - 1, 0, -1):
             turn = done % turns
             terms = by_row[turn, row], by_lane[1 - turn], normalisers[turn], length_of
-            _step_back(ends, best, done, *terms)
+            _step_back(ends, best, done, terms, passed)
             boundaries[row, :, done - 1] = ends
     return boundaries
 
@@ -178,46 +183,56 @@ def _lanes_on_the_stack(_: Any) -> Any:
 
 
 @compiled
-def _add_segment(
-    best: Array, done: int, own: Array, other: Array, normalisers: Array, length_of: Array
-) -> None:
-    """Fill `best[done + 1]` from `best[done]`, leaving a sentence for each segment to come."""
-    size, to_come = best.shape[1] - 1, len(best) - 2 - done
+def _add_segment(best: Array, done: int, terms: Terms, filled: Array, passed: Array) -> None:
+    """Fill `best[done + 1]` from `best[done]`. The last segment ends only at the end."""
+    own, _, _, length_of = terms
     # Flat arrays with a constant stride let the compiler unroll the lanes.
-    before, other, normalisers = best[done].ravel(), other.ravel(), normalisers.ravel()
-    top = numba.carray(_lanes_on_the_stack(), LANES)
-    for end in range(done + 1 if to_come else size, size - to_come + 1):
-        for lane in range(LANES):
-            top[lane] = -np.inf
-        first_span = np.uint64(end * (end - 1) // 2)
-        for start in range(np.uint64(done), np.uint64(end if done else 1)):
-            span = first_span + start
-            own_sum, length = own[span], np.uint64(length_of[span])
-            for lane in range(_WIDTH):
-                score = own_sum + other[span * _WIDTH + lane] - normalisers[length * _WIDTH + lane]
-                score += before[start * _WIDTH + lane]
-                top[lane] = score if score > top[lane] else top[lane]
-        for lane in range(LANES):
-            best[done + 1, end, lane] = top[lane]
+    before, other, normalisers = best[done].ravel(), terms[1].ravel(), terms[2].ravel()
+    best[done + 1, 0] = -np.inf
+    first_end = filled[-1] + 1 if done + 2 == len(best) and len(filled) else 1
+    for end in range(first_end, best.shape[1]):
+        count = np.uint64(passed[end])
+        if passed[end] == passed[end - 1]:
+            # An empty sentence lengthens the best segment before it, or is a segment itself.
+            for lane in range(LANES):
+                longer, alone = best[done + 1, end - 1, lane], best[done, end - 1, lane]
+                best[done + 1, end, lane] = max(longer, alone)
+        else:
+            top = numba.carray(_lanes_on_the_stack(), LANES)
+            for lane in range(LANES):
+                top[lane] = -np.inf
+            # To start at an empty sentence is never better than to start just after it.
+            first_span = _first_span(count)
+            for place in range(np.uint64(0), np.uint64(count if done else 1)):
+                span, start = first_span + place, np.uint64(filled[place])
+                own_sum, length = own[span], np.uint64(length_of[span])
+                for lane in range(_WIDTH):
+                    normaliser = normalisers[length * _WIDTH + lane]
+                    score = own_sum + other[span * _WIDTH + lane] - normaliser
+                    score += before[start * _WIDTH + lane]
+                    top[lane] = score if score > top[lane] else top[lane]
+            for lane in range(LANES):
+                best[done + 1, end, lane] = top[lane]
 
 
 @compiled
-def _step_back(
-    ends: Array,
-    best: Array,
-    done: int,
-    own: Array,
-    other: Array,
-    normalisers: Array,
-    length_of: Array,
-) -> None:
+def _step_back(ends: Array, best: Array, done: int, terms: Terms, passed: Array) -> None:
     """Replace each lane's end of segment `done` by the earliest start that gives its best score."""
+    own, other, normalisers, length_of = terms
     for lane in range(_WIDTH):
-        end = ends[lane]
-        first_span, enough = np.uint64(end * (end - 1) // 2), best[done + 1, end, lane] - TIE
-        for start in range(np.uint64(done), np.uint64(end)):
-            span = first_span + start
-            score = own[span] + other[span, lane] - normalisers[length_of[span], lane]
+        count, enough = np.uint64(passed[ends[lane]]), best[done + 1, ends[lane], lane] - TIE
+        first_span = _first_span(count)
+        for start in range(np.uint64(done), np.uint64(ends[lane])):
+            score, place = 0.0, np.uint64(passed[start])
+            if place < count:
+                span = first_span + place
+                score = own[span] + other[span, lane] - normalisers[length_of[span], lane]
             if score + best[done, start, lane] >= enough:
                 ends[lane] = start
                 break
+
+
+@compiled
+def _first_span(end: np.uint64) -> np.uint64:
+    """Return the index of the span `0:end`, as in `Dirichlet.terms`."""
+    return end * (end - np.uint64(1)) // np.uint64(2)
