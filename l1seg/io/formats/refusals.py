@@ -1,6 +1,7 @@
 """What to tell the user about a type of file that is not read."""
 
 from l1seg.io.document import Unreadable
+from l1seg.io.formats.filetypes import DOCUMENT_TYPES
 
 UNSUPPORTED = {
     suffix: advice
@@ -15,6 +16,7 @@ UNSUPPORTED = {
 }
 """What to do about each type that is not read."""
 
+_CONTAINERS = ".doc", ".zip", ".json"  # many types of file are one of these inside
 _NAMES = {
     ".docx": "a Word document (DOCX)",
     ".xlsx": "an Excel workbook (XLSX)",
@@ -34,14 +36,9 @@ def refusal(kind: str, named: str) -> Unreadable:
     """Why a file that is of type `kind`, and whose name says `named`, is not read."""
     if kind == ".doc" and named not in UNSUPPORTED:
         return Unreadable("the file is encrypted or an old .doc; save it as .docx with no password")
-    if named in UNSUPPORTED and kind in (
-        named,
-        ".doc",
-        ".zip",
-        ".json",
-    ):  # containers of many types
+    if named in UNSUPPORTED and kind in (named, *_CONTAINERS):
         return Unreadable(f"{named} files are not supported; {UNSUPPORTED[named]}")
-    if kind == ".zip" and named in _READERS:
+    if kind == ".zip" and named in DOCUMENT_TYPES:
         return Unreadable(
             f"the file is corrupt, or a zip archive and not {named}; rename it to .zip"
         )
