@@ -15,7 +15,7 @@ import numpy as np
 import l1seg
 from benchmarks.data import records, sentences
 from l1seg.io.lexicon import word_ranks
-from recipes.style import is_held_out
+from recipes.style_corpora import is_held_out
 
 
 def scan(essays, **options):

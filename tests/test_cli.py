@@ -75,7 +75,7 @@ def test_results_can_be_taken_as_they_come(tmp_path):
     assert l1seg.segment([TEXT, TEXT], on_result=taken.append) == []
     assert taken == l1seg.segment([TEXT, TEXT])
     l1seg.segment(TEXT, html=tmp_path / "page.html", on_result=taken.append)
-    assert "cheap for us" in (tmp_path / "page.html").read_text()
+    assert "cheap for us" in re.sub("<.*?>", "", (tmp_path / "page.html").read_text())
 
 
 def test_a_scheduled_scan_prints_only_what_is_new(tmp_path):

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 import l1seg
+from l1seg.pipelines import scan_tasks
 from recipes.example import essays
 from tests.helpers import COMMAND, cli, contents, json_lines, wait_until, write_files, write_jsonl
 
@@ -29,9 +30,14 @@ def undisturbed(large):
 
 
 def start(*arguments):
-    command = [*COMMAND, *map(str, arguments)]
     return subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
+        [*COMMAND, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # Tests that run in the background would hand on their deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     )
 
 
@@ -106,16 +112,23 @@ def test_a_killed_experiment_resumes(corpus_file, tmp_path):
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
 
 
-def test_a_killed_scan_leaves_the_last_report_and_resumes(tmp_path):
-    records, out = essays(per_cell=300), tmp_path / "out"
-    l1seg.scan(write_jsonl(tmp_path / "class.jsonl", records[-20:]), out)
+def test_a_killed_scan_leaves_the_last_report_and_resumes(tmp_path, monkeypatch):
+    # White space makes the batches, and so the parts, many without making the matching long.
+    records = [record | {"text": record["text"] + " " * 20_000} for record in essays(per_cell=25)]
+    source, out = write_jsonl(tmp_path / "class.jsonl", records[-20:]), tmp_path / "out"
+    l1seg.scan(source, out, encoder=False)
     report = {name: data for name, data in contents(out).items() if name.endswith(".html")}
-    finished = kill_midway(
-        ("scan", write_jsonl(tmp_path / "class.jsonl", records)), out, "state/submission-*.pack"
-    )
+    write_jsonl(source, records)
+    kill_midway(("scan", source, "--no-encoder"), out, "state/submission-*.pack")
     assert report.items() <= contents(out).items()
-    assert l1seg.scan(tmp_path / "class.jsonl", out) == l1seg.scan(records, tmp_path / "fresh")
-    assert finished.items() < stamps(out, "state/submission-*.pack").items()
+
+    fresh, tagged = l1seg.scan(records, tmp_path / "fresh", encoder=False), []
+    real = scan_tasks.tagged
+    monkeypatch.setattr(
+        scan_tasks, "tagged", lambda batch, how: tagged.extend(batch.items) or real(batch, how)
+    )
+    assert l1seg.scan(source, out, encoder=False) == fresh
+    assert 0 < len(tagged) < len(records) - 60
 
 
 def test_ctrl_c_leaves_no_process(large, undisturbed, tmp_path):

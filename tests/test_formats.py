@@ -175,7 +175,10 @@ def test_every_format_gives_the_same_quotations_notes_and_notices(saved, extensi
     (essay,) = read(saved / f"out/essay.{extension}").values()
     assert (block_quotes(essay), kinds(essay)) == ([QUOTED], [])
     (document,) = read(saved / f"out/features.{extension}").values()
-    assert document.text.split("\n\n")[:3] == [PARAGRAPHS[1], "Seen.", "We like trains too."]
+    paragraphs = [PARAGRAPHS[1], "Seen.", "We like trains too."]
+    if extension == "pdf":  # nothing there shows that a paragraph ends with a full line
+        paragraphs[:2] = [" ".join(paragraphs[:2])]
+    assert document.text.split("\n\n")[: len(paragraphs)] == paragraphs
     last_word = PARAGRAPHS[1].split()[-1]
     assert notes(document) == [(last_word, "See Li, page 4."), ("trains", "Slow ones.")]
     assert kinds(document) == ["hidden"]

@@ -13,12 +13,12 @@ import pyarrow as pa
 from scipy.special import ndtr
 
 from l1seg.arrays import Array, bounds_of, row_of, row_sums
-from l1seg.evidence.features import VIEWS, Features
+from l1seg.evidence.features import VIEWS, Features, Template
 from l1seg.evidence.passages import Passages
 from l1seg.evidence.vocabulary import Vocabulary
 from l1seg.text.texts import Texts
 
-_TEMPLATES = VIEWS["words"][0], VIEWS["grammar"][2]
+_WORDS, _GRAMMAR = VIEWS["words"][0], VIEWS["grammar"][2]
 _FEWEST_USERS = 2  # of an n-gram, for it to be known
 _BURSTINESS = 1.35  # a novel word tends to recur in its passage, so sentences are not independent
 # Texts differ at least this much, even where a corpus is too uniform to show it.
@@ -44,12 +44,19 @@ class Familiarity:
     within: float  # its further variance in a text of one token
     threshold: float  # in standard deviations; above it, a text is unfamiliar
     most_doubt: float
+    by_words: bool = True  # false if only grammar counts
 
     @classmethod
-    def fit(cls, passages: Passages, parameters: FamiliarityParameters) -> "Familiarity":
-        """Learn from a sample of the training corpus."""
+    def fit(
+        cls, passages: Passages, parameters: FamiliarityParameters, by_words: bool = True
+    ) -> "Familiarity":
+        """Learn from a sample of the training corpus.
+
+        A corpus on one prompt cannot show how many new words another prompt brings, so it is fitted
+        without `by_words`.
+        """
         texts, features = passages.texts, Features(passages.texts)
-        left_out = [_leave_out(features.hashed(template), passages) for template in _TEMPLATES]
+        left_out = [_leave_out(features.hashed(each), passages) for each in _templates(by_words)]
         by_token = np.sum([is_novel for _, is_novel in left_out], axis=0)
         by_sentence, tokens = row_sums(by_token, texts.sentence_bounds), np.diff(texts.token_bounds)
         novelty = row_sums(by_sentence, texts.text_bounds) / tokens
@@ -69,12 +76,12 @@ class Familiarity:
         scores = deviations / np.sqrt(between + within / tokens)
         threshold = max(float(np.quantile(scores, parameters.answered)), parameters.least_threshold)
         hashes = np.unique(np.concatenate([known for known, _ in left_out]))
-        return cls(hashes, float(mean), between, within, threshold, parameters.most_doubt)
+        return cls(hashes, float(mean), between, within, threshold, parameters.most_doubt, by_words)
 
     def novelty_totals(self, texts: Texts) -> Array:
         """The total novelty of the tokens before each sentence, shape (sentences + 1,)."""
-        features = Features(texts)
-        novel = sum(self._vocabulary.find(features.hashed(template)) < 0 for template in _TEMPLATES)
+        hashes = map(Features(texts).hashed, _templates(self.by_words))
+        novel = sum(self._vocabulary.find(each) < 0 for each in hashes)
         return bounds_of(row_sums(np.asarray(novel), texts.sentence_bounds))
 
     def spread(self, tokens: Array) -> Array:
@@ -96,6 +103,10 @@ class Familiarity:
     @cached_property
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self.known)
+
+
+def _templates(by_words: bool) -> list[Template]:
+    return [_WORDS, _GRAMMAR] if by_words else [_GRAMMAR]
 
 
 def _leave_out(hashes: Array, passages: Passages) -> tuple[Array, Array]:

@@ -86,6 +86,11 @@ class Catalogue:
     def __len__(self) -> int:
         return len(self.classes)
 
+    @property
+    def has_one_prompt(self) -> bool:
+        """Whether every text is known to answer the same prompt."""
+        return bool(np.ptp(self.prompts) == 0 and self.described["prompt"][0])
+
     def take(self, rows: Array) -> "Catalogue":
         """These texts, with only the labels that they have."""
         present, classes = np.unique(self.classes[rows], return_inverse=True)

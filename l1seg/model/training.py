@@ -121,9 +121,9 @@ class Training:
         for label, log_odds in self._parameters.label_log_odds.items():
             lean[find_labels(self._labels, [label])] = log_odds
         evidence = self._fit(self._blocks)
-        sample = self._familiar_sample
+        fitting = self._parameters.familiarity, not self._catalogue.has_one_prompt
         familiarity = self._task(
-            "fit-familiarity", Familiarity.fit, sample, self._parameters.familiarity
+            "fit-familiarity", Familiarity.fit, self._familiar_sample, *fitting
         )
         parts = self._calibrated, evidence, familiarity, lean
         return self._task("finish-identifier", _identifier, *parts)

@@ -19,7 +19,7 @@ from l1seg.text.texts import Texts
 
 DETECTORS: dict[str, str] = {
     "rewording": "l1seg.patchwriting.rewording.detector:make",
-    "style": "l1seg.patchwriting.hints:StyleDetector",
+    "style": "l1seg.patchwriting.style:make",
     "drafts": "l1seg.patchwriting.history.changes:DraftDetector",
     "voice": "l1seg.patchwriting.history.voice:VoiceDetector",
 }

@@ -156,7 +156,7 @@ class Judging:
         for other, own in self._by_document(matches.given + matches.set_aside):
             for passage in own:
                 finding = self._pointing_to(other, aligned_match(essay, other, passage.pairs))
-                if not self._attribution.is_mostly(essay.is_marked(["references"]), finding):
+                if not self._attribution.is_mostly(essay.is_marked(), finding):
                     yield replace(finding, excuse="assignment")
 
     def _by_document(self, passages: list[Passage]) -> Iterator[tuple[Prepared, list[Passage]]]:

@@ -1,43 +1,59 @@
-"""Style hints: passages much closer to published English than the rest of their own text."""
+"""Style hints: passages much closer to published English than the rest of their own text.
 
+An n-gram model scores every sentence. The encoder then reads only the passages that the n-grams
+find at all likely, and the two scores together decide.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from l1seg.arrays import Array, row_sums, runs
 from l1seg.errors import InputError
+from l1seg.evidence.encoder import SHIPPED, ShippedEncoder, is_available
 from l1seg.io.labels import label_key
+from l1seg.model import storage
 from l1seg.model.model import Model
-from l1seg.segmenters.semicrf import SemiCrf, Transitions
+from l1seg.patchwriting.detectors import Comparison, Detector, DetectorOptions
+from l1seg.patchwriting.prepared import Prepared, Stored
+from l1seg.patchwriting.results import Finding
+from l1seg.patchwriting.standing_out import Rule, Spans
 from l1seg.text.texts import Texts
 
-Hint = tuple[int, int, float]
-"""Start, end and strength."""
-
-THRESHOLD = 1.05
+PROBE_FILE = SHIPPED / "probe.json"
 _PUBLISHED = ("published", "native", "english")
-_LONGEST, _FEWEST_WORDS = 6, 20  # of one span; the rest of the text needs as many words
-_FULL_WEIGHT_WORDS = 35
-_BASELINE_FLOOR = -0.4  # a very weak writer's best sentences are still not published English
-_CEILING = 0.9  # published is published: a fluent writer's densest sentences stand out no further
-_FLUENT, _FLUENT_CAUTION = -0.2, 0.7  # the more fluent a writer, the more their own prose varies
-_LENGTH_COST = 0.03  # a long text offers chance more places
-_SHARPNESS = 25.0
-_OWN, _BORROWED = range(2)
-_MACHINE = Transitions(
-    columns=np.array([_OWN, _BORROWED]),
-    initial=np.zeros(2),
-    final=np.zeros(2),
-    sources=np.array([_OWN, _OWN, _BORROWED, _BORROWED]),
-    targets=np.array([_OWN, _BORROWED, _OWN, _BORROWED]),
-    weights=np.zeros(4),
-)
+
+NGRAMS_ALONE = Rule(threshold=1.05, ceiling=0.9, floor=-0.4, fluent=-0.2, caution=0.7)
+WITH_ENCODER = Rule(threshold=1.05, ceiling=0.9, floor=-0.4, fluent=-0.2, caution=0.7)
+_WORTH_ENCODING = -0.8  # a span's margin by n-grams alone
+_ENCODER_SHARE = 0.6  # of a sentence's leaning
 
 
-@dataclass(frozen=True)
-class StyleHints:
+class Probe(NamedTuple):
+    """Scores a style vector: about -1 for a learner's sentence, and 1 for a published one."""
+
+    weights: list[float]
+    bias: float
+
+
+@dataclass(frozen=True, eq=False)
+class StyleHints(Detector):
+    """Finds passages that read more like published English than the rest of their essay.
+
+    Parameters
+    ----------
+    model
+        It needs a label named published, native or English, and at least one other.
+    probe
+        Reads the encoder's style vectors. Without it, the model decides alone.
+    """
+
+    name = "style"
     model: Model
-    threshold: float = THRESHOLD
+    probe: Probe | None = None
 
     def __post_init__(self) -> None:
         if not self._is_published().any() or self._is_published().all():
@@ -46,73 +62,79 @@ class StyleHints:
                 f"one other; this one has {', '.join(self.model.labels)}."
             )
 
+    @property
+    def effort(self) -> float:  # type: ignore[override]
+        return 15.0 if self.probe else 1.0
+
     def fingerprint(self) -> str:
-        """Changes with anything that could change a hint."""
-        return f"{self.model.fingerprint} {self.threshold}"
+        encoding = self.probe and (self.probe, ShippedEncoder(), WITH_ENCODER)
+        return repr((self.model.fingerprint, NGRAMS_ALONE, encoding))
+
+    def prepare(self, documents: Sequence[Prepared], texts: Texts) -> list[Stored] | None:
+        if documents[0].role != "submission":
+            return None
+        if not len(texts.tokens):
+            return [{"hints": []} for _ in documents]
+        leanings, words = self.leanings(texts), prose_words(documents, texts)
+        offsets, hints = sentence_offsets(texts), []
+        for number, document in enumerate(documents):
+            own = texts.sentences_of(number)
+            hints.append(self._hints(document.text, offsets[own], leanings[own], words[own]))
+        return [{"hints": each} for each in hints]
+
+    def find(self, comparison: Comparison) -> Iterator[Finding]:
+        for start, end, score in comparison.essay.stored[self.name]["hints"]:
+            yield Finding("style", start, end, score)
+
+    def leanings(self, texts: Texts) -> Array:
+        """Each sentence's score for published English, less its best for anything else."""
+        scores, published = self.model.identifier.sentence_scores(texts), self._is_published()
+        return scores[:, published].max(axis=1) - scores[:, ~published].max(axis=1)
 
     def _is_published(self) -> Array:
         return np.array([label_key(label) in _PUBLISHED for label in self.model.labels])
 
-    def find(self, texts: Texts, is_excluded: Array) -> list[list[Hint]]:
-        """For each text. `is_excluded` marks the tokens of quotations and references."""
-        if not len(texts.tokens):
-            return [[] for _ in range(len(texts))]
-        words = row_sums(texts.is_word, texts.sentence_bounds)
-        quoted = row_sums(texts.is_word & is_excluded, texts.sentence_bounds)
-        is_prose = (
-            row_sums(texts.has_tag(lambda tag: tag[:1] in ("V", "M")), texts.sentence_bounds) > 0
-        )
-        words = words * ((3 * quoted <= words) & is_prose)
-        leanings, hints = self._leanings(texts), []
-        starts, ends = (
-            texts.starts[texts.sentence_bounds[:-1]],
-            texts.ends[texts.sentence_bounds[1:] - 1],
-        )
-        for own in map(texts.sentences_of, range(len(texts))):
-            borrowed = self._borrowed(leanings[own], words[own])
-            hints.append(
-                [
-                    (
-                        int(starts[own][a]),
-                        int(ends[own][b - 1]),
-                        round(float(borrowed[a:b].mean()), 3),
-                    )
-                    for a, b in runs(borrowed > 0.5)
-                ]
-            )
-        return hints
+    def _hints(
+        self, text: str, offsets: Array, leanings: Array, words: Array
+    ) -> list[tuple[int, int, float]]:
+        """The start, the end and the strength of each hint in one text."""
+        spans = Spans(words)
+        margins = spans.margins(leanings, leanings, NGRAMS_ALONE)
+        if self.probe:
+            is_likely = margins > _WORTH_ENCODING
+            refined = leanings.copy()
+            for sentence in np.flatnonzero(spans.covered(is_likely)):
+                vector = ShippedEncoder().style_vector(text[slice(*offsets[sentence])].split())
+                probed = vector @ self.probe.weights + self.probe.bias
+                refined[sentence] += _ENCODER_SHARE * (probed - leanings[sentence])
+            margins = np.where(is_likely, spans.margins(refined, leanings, WITH_ENCODER), -np.inf)
+        borrowed = spans.probabilities(margins)
+        return [
+            (int(offsets[a, 0]), int(offsets[b - 1, 1]), round(float(borrowed[a:b].mean()), 3))
+            for a, b in runs(borrowed > 0.5)
+        ]
 
-    def _leanings(self, texts: Texts) -> Array:
-        """Each sentence's raw score for published English, less its best for anything else."""
-        scores = self.model.identifier.sentence_scores(texts)
-        published = self._is_published()
-        leanings = scores[:, published].max(axis=1) - scores[:, ~published].max(axis=1)
-        return np.minimum(leanings, _CEILING)
 
-    def _borrowed(self, leanings: Array, words: Array) -> Array:
-        """The probability that each sentence lies in a span that stands out."""
-        if words.sum() < 2 * _FEWEST_WORDS:
-            return np.zeros(len(words))
-        weights = np.minimum(words, _FULL_WEIGHT_WORDS) / (_FULL_WEIGHT_WORDS / 2)
-        ends = np.arange(1, len(words) + 1)[:, None]
-        starts = (ends - 1 - np.arange(_LONGEST)).clip(0)
+def make(options: DetectorOptions) -> StyleHints:
+    """The detector for a scan's options. A model of the user's own decides alone."""
+    if options.model or not (options.encoder and is_available() and PROBE_FILE.exists()):
+        return StyleHints(storage.load(options.model or storage.BUILT_IN))
+    probe = Probe(**json.loads(PROBE_FILE.read_text(encoding="utf-8")))
+    return StyleHints(storage.load(storage.BUILT_IN), probe)
 
-        def in_and_out(values: Array) -> tuple[Array, Array]:
-            totals = np.append(0, np.cumsum(values))
-            return totals[ends] - totals[starts], totals[-1] - totals[ends] + totals[starts]
 
-        (inside, outside), (lean, rest) = in_and_out(weights), in_and_out(weights * leanings)
-        baseline = np.maximum(rest / np.maximum(outside, 1e-9), _BASELINE_FLOOR)
-        baseline += _FLUENT_CAUTION * np.maximum(baseline - _FLUENT, 0)
-        contrast = (lean / np.maximum(inside, 1e-9) - baseline) * inside**0.4
-        margin = contrast - self.threshold - _LENGTH_COST * np.log(len(words))
-        allowed = (np.minimum(*in_and_out(words)) >= _FEWEST_WORDS) & (
-            in_and_out(words == 0)[0] == 0
-        )
-        allowed[:, 0] = False  # one sentence is too little to go on
-        if not np.any(allowed & (margin > -0.2)):
-            return np.zeros(len(words))
-        table = np.full((len(words), _LONGEST, 2), -np.inf)
-        table[:, 0, _OWN] = 0
-        table[allowed, _BORROWED] = _SHARPNESS * margin[allowed]
-        return SemiCrf(table, _MACHINE).occupancy()[:, _BORROWED]
+def sentence_offsets(texts: Texts) -> Array:
+    """Where each sentence starts and ends in its text, shape (sentences, 2)."""
+    bounds = texts.sentence_bounds
+    return np.column_stack([texts.starts[bounds[:-1]], texts.ends[bounds[1:] - 1]])
+
+
+def prose_words(documents: Sequence[Prepared], texts: Texts) -> Array:
+    """The words in each sentence, or 0 if it has no verb or is over a third quotation."""
+    is_marked = np.zeros(len(texts.tokens), bool)
+    is_marked[texts.is_word] = np.concatenate([each.is_marked() for each in documents])
+    is_verb = texts.has_tag(lambda tag: tag[:1] in ("V", "M"))
+    words, marked, verbs = (
+        row_sums(each, texts.sentence_bounds) for each in (texts.is_word, is_marked, is_verb)
+    )
+    return words * ((3 * marked <= words) & (verbs > 0))

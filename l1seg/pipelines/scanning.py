@@ -5,6 +5,7 @@ judge each part; join the matches into groups; draw the pages. No process holds 
 """
 
 import logging
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -79,6 +80,9 @@ class Scan:
         summary = self._summary(scan, layout)
         published = publishing.publish(self.folder, scan.essays, summary, self.dismiss, draw)
         state.finish(scan, layout, published.files)
+        statuses = Counter(result.status for result in published.results)
+        counts = layout.read("submission"), statuses["skipped"], statuses["failed"]
+        log.info("%d read, %d skipped, %d failed.", *counts)
         return published
 
     @cached_property
