@@ -102,6 +102,15 @@ def test_help_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
+@pytest.mark.parametrize("arguments", ["segment a.txt", "scan a.txt --out report"])
+def test_a_small_job_loads_nothing_that_it_does_not_use(tmp_path, arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "l1seg", *arguments.split()]
+    done = subprocess.run(command, cwd=write_files(tmp_path, {"a.txt": TEXT}), capture_output=True)
+    imported = set(re.findall(r"\| +(\w+)\.", done.stderr.decode()))
+    assert "numpy" in imported
+    assert not imported & {"pandas", "spacy", "dask", "sklearn", "matplotlib"}
+
+
 def test_imports_point_down_the_layout():
     order = re.findall(r"^\| `(\w+)[/.]", (ROOT / "docs/architecture.md").read_text(), re.M)
     for path in (ROOT / "l1seg").rglob("*.py"):

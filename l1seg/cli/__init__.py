@@ -1,7 +1,5 @@
 """The command line: options in, the public function called, results out."""
 
-import atexit
-import gc
 import logging
 import os
 import signal
@@ -13,6 +11,7 @@ import typer
 import l1seg
 from l1seg.cli import experiment, general, measures, models, review, scan  # noqa: F401  # each declares commands
 from l1seg.cli.declaring import app, option
+from l1seg.cli.starting import trim_start
 from l1seg.errors import InputError, RunError, is_storage_error
 from l1seg.printing import harmless
 
@@ -37,11 +36,7 @@ def main() -> None:
     log.propagate = False
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the cluster is closed
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    for pool in ("OMP", "OPENBLAS", "MKL"):  # unused, and slow to start on a large machine
-        os.environ.setdefault(f"{pool}_NUM_THREADS", "1")
-    # Importing makes many objects and no garbage; collecting would add a third to a short run.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    trim_start()
     # A cluster failure gets one line of ours, not Dask's tracebacks.
     os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
     logging.getLogger("distributed.client").disabled = True

@@ -14,10 +14,12 @@ from typer.core import TyperGroup
 
 import l1seg
 from l1seg import options as choices
+from l1seg.cli.starting import keep_arrow_from_pandas
 from l1seg.errors import InputError
 from l1seg.printing import STREAMED, print_each, print_json, print_result, routine_lines_held
 
 _ORDER = "demo scan review train identify segment experiment evaluate markers tag run".split()
+_WITHOUT_DATAFRAMES = ("tag", "identify", "segment", "scan")
 
 
 class _Commands(TyperGroup):
@@ -116,6 +118,8 @@ def call(command: str, options: dict[str, Any], as_json: bool) -> None:
         from l1seg.jobs import read_job
 
         command, options = read_job(**options)
+    if command in _WITHOUT_DATAFRAMES:
+        keep_arrow_from_pandas()
     if command in STREAMED:
         options["on_result"] = partial(print_each, command, as_json)
     is_scheduled = command == "scan" and not as_json and not sys.stderr.isatty()

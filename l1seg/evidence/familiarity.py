@@ -7,10 +7,10 @@ the corpus less its own author and prompt. This needs no outside text, and no ki
 
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import NormalDist
 
 import numpy as np
 import pyarrow as pa
-from scipy.special import ndtr
 
 from l1seg.arrays import Array, bounds_of, row_of, row_sums
 from l1seg.evidence.features import VIEWS, Features, Template
@@ -98,7 +98,8 @@ class Familiarity:
         An L1 that the model never met can look like one that it knows, and does so less often in
         the more familiar texts. So doubt rises with a stretch's rank among familiar ones.
         """
-        return 1 - self.most_doubt * ndtr(z_scores)
+        ranks = np.array([NormalDist().cdf(z_score) for z_score in z_scores])
+        return 1 - self.most_doubt * ranks
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:

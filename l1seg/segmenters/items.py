@@ -1,7 +1,11 @@
 """What the paper's models count in a text: stems, tag n-grams, or discriminative n-grams."""
 
 from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec
 from itertools import pairwise
+from pathlib import Path
+from runpy import run_path
 from typing import NamedTuple
 
 import numpy as np
@@ -40,13 +44,20 @@ def stems(texts: Texts) -> Items:
 
 def stem_words(words: list[str]) -> list[str]:
     """The stem of each lower-cased word, or "" if it does not count."""
-    from spacy.lang.en.stop_words import STOP_WORDS  # a client that only waits needs no spaCy
-
+    stop_words = _stop_words()
     # The stemmer leaves nothing of "s", which must still count.
     return [
-        "" if word in STOP_WORDS or not any(map(str.isalnum, word)) else stem or word
+        "" if word in stop_words or not any(map(str.isalnum, word)) else stem or word
         for word, stem in zip(words, Stemmer.Stemmer("porter", 0).stemWords(words), strict=True)
     ]
+
+
+@cache
+def _stop_words() -> set[str]:
+    """spaCy's list. Its file is run alone, since importing spaCy takes longer than a short job."""
+    spacy = find_spec("spacy")
+    assert spacy and spacy.origin
+    return run_path(str(Path(spacy.origin).with_name("lang") / "en/stop_words.py"))["STOP_WORDS"]
 
 
 def discriminative(grams: TagGrams, rankings: tuple[Ranking, Ranking], overlap: Overlap) -> Items:
