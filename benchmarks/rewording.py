@@ -16,7 +16,7 @@ from benchmarks.data import records, sentences
 from benchmarks.patchwriting import scan
 from recipes.style_corpora import is_held_out
 
-REWRITES, IN_A_READING = 600, 300
+IN_A_READING = 300
 HEAVY = 0.15  # a rewrite that keeps less than this share of its word triples
 
 
@@ -67,7 +67,8 @@ def with_rewrites(pairs, hosts):
 
 def matches(result):
     """Those that are flagged or shown as source use; an inserted name may read as a citation."""
-    return [each for each in result.findings + result.excused if each.kind == "source"]
+    every = result.findings + result.excused
+    return [each for each in every if each.kind == "source" and each.source]
 
 
 def found_rewrites(pairs, hosts, **options):
@@ -88,7 +89,7 @@ def found_rewrites(pairs, hosts, **options):
 
 
 def rewrites(data, development):
-    hosts, pairs = essays_of(data, "pelic", development), pairs_of(data, development)[:REWRITES]
+    hosts, pairs = essays_of(data, "pelic", development), pairs_of(data, development)
     heavy = np.array(list(map(is_heavy, pairs)))
     for name, encoder in (("words alone", False), ("with the encoder", True)):
         found = found_rewrites(pairs, hosts, encoder=encoder)

@@ -32,9 +32,10 @@ def outside_groups(data):
     groups = {}
     for name in OUTSIDE:
         rows = records(data, name)
-        drawn = np.random.default_rng(1).permutation(len(rows))[:MOST_TEXTS]
+        # The constants were chosen with the start of this order in view, so its end is reported.
+        drawn = np.random.default_rng(1).permutation(len(rows))[::-1][:MOST_TEXTS]
         groups[name] = [{"text": rows[row]["text"]} for row in drawn]
-    groups["micusp"] = groups["micusp"][: MOST_TEXTS // 4]  # the papers are long
+    groups["micusp"] = groups["micusp"][: MOST_TEXTS // 2]  # the papers are long
     groups["novels"] = [
         {"text": text[start : start + CHAPTER_CHARACTERS]}
         for text in (path.read_text("utf-8") for path in sorted(data.glob("novels/*.txt")))

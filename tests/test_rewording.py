@@ -181,3 +181,13 @@ def test_swapped_clauses_are_both_aligned_at_a_cost():
     score, linked_to = alignment.align(alignment.gains_of(swapped, np.ones(10), np.ones(10)))
     assert linked_to.tolist() == [5, 6, 7, 8, 9, 0, 1, 2, 3, 4]
     assert score == pytest.approx(10 * alignment.MATCH - alignment.REORDERING)
+
+
+def test_two_unrelated_passages_in_another_alphabet_are_not_a_rewording(tmp_path):
+    rng, letters = np.random.default_rng(0), list("αβγδεζηθικλμνξοπρστυω")
+    first, second = (
+        " ".join("".join(rng.choice(letters, 6)) for _ in range(30)) + "." for _ in range(2)
+    )
+    reading = {"id": "reading", "text": f"{SLEEP.reading} {second}"}
+    [result] = l1seg.scan([essay("a", f"{BEES.own_words} {first}")], tmp_path, sources=[reading])
+    assert (result.status, result.findings) == ("clear", [])

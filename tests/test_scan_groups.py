@@ -185,3 +185,23 @@ def test_a_paste_is_verbatim_with_its_quotations_and_in_any_order():
             False,
             len(paste.split()),
         )
+
+
+@pytest.mark.parametrize(
+    ("lead_ins", "after", "is_flagged"),
+    [
+        (
+            ["This is what the minister says to her:", "He replies to the crowd like this:"],
+            "",
+            False,
+        ),
+        (["", ""], " (II.i.114-19)", False),
+        (["", ""], " (Reed, 2019)", True),
+        (["Write what you think of this topic below:"] * 2, "", True),
+        (["Answer:", "My answer:"], "", True),
+    ],
+)
+def test_lines_that_two_students_set_off_are_a_third_texts(lead_ins, after, is_flagged):
+    lines = f"{STATEMENT}\n{own_words('lines', 2)}{after}\n"
+    results, _ = scan([essay(n, f"{lead_in}\n{lines}") for n, lead_in in enumerate(lead_ins)])
+    assert [bool(matches(result)) for result in results] == [is_flagged] * 2

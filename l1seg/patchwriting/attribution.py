@@ -12,6 +12,7 @@ from l1seg.patchwriting.findings import aligned_match, span_of
 from l1seg.patchwriting.passages import SOURCES, Passage
 from l1seg.patchwriting.prepared import Prepared
 from l1seg.patchwriting.presentation import MatchedText, Part, Presentation
+from l1seg.patchwriting.presentation.extracts import extract_frame
 from l1seg.patchwriting.results import Finding
 
 _LONGEST_COMMON_QUOTATION = 120  # words
@@ -110,7 +111,7 @@ class Attribution:
         for part in parts:
             piece = passage.within(self._essay.words_in(part.start, part.end), weights)
             if piece and (len(parts) == 1 or part.form != "plain" or piece.score >= SOURCES.piece):
-                yield _Stretch(piece, part, _is_honest(other, piece, part))
+                yield _Stretch(piece, part, _is_honest(self._essay, other, piece, part))
 
     def _finding(self, other: Prepared, stretch: _Stretch) -> Finding:
         finding = aligned_match(self._essay, other, stretch.passage.pairs)
@@ -130,7 +131,7 @@ def _is_quoted_in(other: Prepared, passage: Passage) -> bool:
     return bool(other.marked) and bool(other.is_marked()[passage.pairs[:, 1]].mean() > 0.5)
 
 
-def _is_honest(other: Prepared, passage: Passage, part: Part) -> bool:
+def _is_honest(essay: Prepared, other: Prepared, passage: Passage, part: Part) -> bool:
     """Quoted and cited is honest, and so is a reference.
 
     Two students who both credit some lines to a third text did not have them from each other, even
@@ -139,10 +140,16 @@ def _is_honest(other: Prepared, passage: Passage, part: Part) -> bool:
     is_quoted = part.form == "quoted"
     if part.form == "reference" or (is_quoted and part.cited):
         return True
-    is_credited = (is_quoted or part.cited) and len(passage.pairs) <= _LONGEST_COMMON_QUOTATION
-    if not is_credited or other.role == "source":
+    if other.role == "source" or len(passage.pairs) > _LONGEST_COMMON_QUOTATION:
+        return False
+    theirs = span_of(other, passage.pairs[:, 1])
+    own_frame = extract_frame(essay.text, *span_of(essay, passage.pairs[:, 0]))
+    if not (is_quoted or part.cited or own_frame is not None):
         return False
     if _is_quoted_in(other, passage):
         return True
-    theirs = Presentation(other.text, other.document.block_quotes, other.document.notes)
-    return is_quoted and theirs.is_cited(*span_of(other, passage.pairs[:, 1]))
+    # The same words before both are the assignment's, or were copied along with the rest.
+    if (frame := extract_frame(other.text, *theirs)) is not None and (is_quoted or not part.cited):
+        return not frame or frame != own_frame
+    presentation = Presentation(other.text, other.document.block_quotes, other.document.notes)
+    return is_quoted and presentation.is_cited(*theirs)

@@ -42,10 +42,10 @@ def unfamiliar_sentences(
             sums, counts = (np.bincount(marked, np.diff(totals)) for totals in (novelty, tokens))
             rest, stretches = familiarity.z_scores(sums, counts)
             contrast = np.diff(sums / counts)[0] / np.hypot(*familiarity.spread(counts))
-            if (
-                rest <= familiarity.threshold < stretches
-                and contrast > parameters.unfamiliar_contrast
-            ):
+            # In a long unfamiliar text, some lesser part is bound to look familiar by chance.
+            most_novel = familiarity.threshold / (2 if counts[1] > counts[0] else 1)
+            is_split = rest <= most_novel and stretches > familiarity.threshold
+            if is_split and contrast > parameters.unfamiliar_contrast:
                 return marked
     whole = familiarity.z_scores(novelty[-1] - novelty[0], tokens[-1] - tokens[0])
     return np.full(size, whole > familiarity.threshold)
