@@ -1,7 +1,7 @@
-"""Every accuracy figure in the manual: python -m benchmarks.accuracy DATA
+"""The studies' and the scan's accuracy: python -m benchmarks.accuracy DATA
 
 Reports go to out/accuracy. Name parts after DATA to run only those: tagger, pelic, paper,
-poster, native, twenty, novels, scan.
+poster, native, twenty, scan, rewording.
 """
 
 import shutil
@@ -13,7 +13,7 @@ import spacy
 from spacy.tokens import Doc
 
 import l1seg
-from benchmarks import patchwriting
+from benchmarks import patchwriting, rewording
 from benchmarks.data import records
 from l1seg.report.result_tables import for_reading
 from l1seg.text.tagger import PIPELINE
@@ -83,20 +83,6 @@ def twenty(data):
     )
 
 
-def novels(data):
-    nostromo = data / "novels/Conrad_Nostromo_1904.txt"
-    others = [path for path in sorted(data.glob("novels/*")) if path != nostromo]
-    for masked in (True, False):
-        model = l1seg.train(others, OUT / "novels", mask_content=masked)
-        spans = l1seg.segment(nostromo, model, html=OUT / f"nostromo-{masked}.html").to_frame()
-        share = (spans["end"] - spans["start"])[spans["label"] == "Polish"].sum() / spans[
-            "end"
-        ].max()
-        print(f"Nostromo, masked {masked}: {len(spans)} segments, {share:.0%} labelled Polish")
-        for span in spans.head(5).itertuples():
-            print(" ", span.label, f"{len(span.text.split()):,} words", repr(span.text[:200]))
-
-
 PARTS = {
     "tagger": tagger,
     "pelic": pelic,
@@ -104,8 +90,8 @@ PARTS = {
     "poster": poster,
     "native": native,
     "twenty": twenty,
-    "novels": novels,
     "scan": patchwriting.main,
+    "rewording": rewording.main,
 }
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""Single large jobs: a corpus of TOEFL11's size, a novel, and a school's archive."""
+"""Single large jobs: a corpus of TOEFL11's size, a novel, a class and a school."""
 
 import l1seg
 from benchmarks import peers
+from benchmarks.commands import TABLE_3
 from benchmarks.data import TOEFL11, recombined, records, write_jsonl
 from benchmarks.timing import measure_command, seconds_of
 
@@ -19,17 +20,17 @@ def tagging_beside_spacy(data, out):
 
 def main(data, folder):
     tagging_beside_spacy(data, folder / "tagged")
-    small, corpus, school = (
-        write_jsonl(folder / f"{size}.jsonl", recombined(data, size, seed=2))
-        for size in (2_500, TOEFL11, 25_000)
-    )
+    corpus = write_jsonl(folder / "corpus.jsonl", recombined(data, TOEFL11, seed=2))
+    school = write_jsonl(folder / "school.jsonl", recombined(data, 25_000, seed=2))
+    essays = write_jsonl(folder / "essays.jsonl", records(data, "ellipse")[:30])
+    with_readings = {"sources": write_jsonl(folder / "news.jsonl", records(data, "onestop")[:5])}
     novel, model = data / "novels/Conrad_Nostromo_1904.txt", folder / "model"
     for name, command, path, options in (
+        ("Table 3, TOEFL11's size", "experiment", corpus, {"out": folder / "study", **TABLE_3}),
         ("train, TOEFL11's size", "train", corpus, {"out": model}),
         ("segment Nostromo, 11 labels", "segment", novel, {"model": model}),
-        ("scan 2,500", "scan", small, {"out": folder / "class"}),
-        ("scan 25,000", "scan", school, {"out": folder / "school"}),
-        ("scan 25,000 again", "scan", school, {"out": folder / "school"}),
+        ("scan 30 real essays", "scan", essays, {"out": folder / "class", **with_readings}),
+        ("scan 25,000", "scan", school, {"out": folder / "school", **with_readings}),
+        ("scan 25,000 again", "scan", school, {"out": folder / "school", **with_readings}),
     ):
-        measured = measure_command(command, path, **options)
-        print(f"{name}: {measured}; client {measured.client:.0f} MB", flush=True)
+        print(f"{name}: {measure_command(command, path, **options).in_full()}", flush=True)

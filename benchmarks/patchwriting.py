@@ -15,7 +15,8 @@ import numpy as np
 import l1seg
 from benchmarks.data import records, sentences
 from l1seg.io.lexicon import word_ranks
-from recipes.style_corpora import is_held_out
+
+CLASS_SIZE = 40  # at most
 
 
 def scan(essays, **options):
@@ -96,18 +97,19 @@ def short_answers(data):
         print(f"short answers, {category}: l1seg flags {ours} of {total}, copydetect {peer}")
 
 
-def classmates(essays, show):
+def classmates(name, essays):
+    """Scan each prompt's untouched essays as a class, and print a passage of each flagged one."""
     by_prompt = defaultdict(list)
     for essay in essays:
         by_prompt[essay["prompt"]].append(essay)
-    flagged = 0
-    for group in by_prompt.values():
+    classes, flagged = [each[:CLASS_SIZE] for each in by_prompt.values()], 0
+    for group in classes:
         for essay, result in zip(group, scan(group), strict=True):
             flagged += bool(found := of_kind(result, "classmate"))
-            for finding in found[:show]:
+            for finding in found[:1]:
                 passage = essay["text"][finding.start : finding.end]
-                print(f"  {result.id} ~ {finding.source}: {passage[:300]!r}")
-    print(f"classmate: {flagged} of {len(essays)} untouched essays in {len(by_prompt)} classes")
+                print(f"  {result.id} ~ {finding.source}: {passage[:200]!r}")
+    print(f"classmate, untouched {name}: {flagged} of {sum(map(len, classes))}", flush=True)
 
 
 def classmate_insertions(essays, rng):
@@ -122,65 +124,21 @@ def classmate_insertions(essays, rng):
         print(f"classmate, {share:.0%} of words changed: {np.mean(hits):.1%} of {len(hits)} found")
 
 
-def style(hosts, untouched, articles, speeches, rng):
-    def hinted(essays):
-        return [of_kind(result, "style") for result in scan(essays, classmates=False)]
-
-    def recall(name, hosts, donors, share=0.0):
-        essays, spans = with_insertions(hosts, donors, rng, share)
-        hits = [bool(characters(h) & set(s)) for h, s in zip(hinted(essays), spans, strict=True)]
-        print(f"style, {name}: hint on {np.mean(hits):.1%} of {len(hits)}")
-
-    published = rng.choices(articles, k=len(hosts))
-    recall("published sentences", hosts, published)
-    recall("the same with 10% of words changed", hosts, published, 0.1)
-    others = [rng.choice([h for h in hosts if h["prompt"] != host["prompt"]]) for host in hosts]
-    recall("off-topic sentences by another learner", hosts, others)
-    natives = {speech["prompt"]: speech for speech in speeches if speech["l1"] == "English"}
-    foreign = [s for s in speeches if s["l1"] != "English" and s["prompt"] in natives]
-    recall(
-        "native sentences in a non-native speech", foreign, [natives[s["prompt"]] for s in foreign]
-    )
-
-    for corpus, (essays, keys) in untouched.items():
-        groups = defaultdict(list)
-        for essay, hints in zip(essays, hinted(essays), strict=True):
-            for group in ("all", *(key(essay) for key in keys)):
-                groups[group].append(bool(hints))
-        for group, flags in sorted(groups.items()):
-            print(
-                f"style, untouched {corpus}, {group}: hint on {np.mean(flags):.1%} of {len(flags)}"
-            )
-
-
 def main(data, development=False):
     rng = random.Random(int(development))
 
     def half(rows):
         return rows[int(development) :: 2]
 
-    def held_out(corpus):
-        return [row for row in records(data, corpus) if is_held_out(corpus, row)]
-
-    def nativeness(row):
-        return "native" if row["l1"] == "English" else "non-native"
-
     pelic = [row for row in records(data, "pelic") if (row["fold"] < 4) == development]
     ellipse = records(data, "ellipse")
     prompts = half(sorted({row["prompt"] for row in ellipse}))
     source_insertions(pelic[:400], half(records(data, "onestop")), rng)
     classes = [row for row in ellipse if row["prompt"] in prompts]
-    classmates(classes, show=1)
+    classmates("ellipse", classes)
+    for corpus in ("use", "micusp"):
+        classmates(corpus, records(data, corpus))
     classmate_insertions(classes, rng)
-    debates = half(sorted({row["prompt"] for row in held_out("europarl")}))
-    speeches = [row for row in held_out("europarl") if row["prompt"] in debates]
-    untouched = {
-        "PELIC": (pelic, [lambda row: row["l1"], lambda row: f"level {row['proficiency']}"]),
-        "ELLIPSE": (half(held_out("ellipse")), [lambda row: f"score {row['proficiency'][0]}"]),
-        "MICUSP": (half(held_out("micusp")), [nativeness]),
-        "Europarl": (speeches, [nativeness]),
-    }
-    style(pelic, untouched, half(held_out("onestop")), speeches, rng)
     if not development:
         short_answers(data)
 

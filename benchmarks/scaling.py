@@ -1,63 +1,90 @@
-"""One worker against two, and TOEFL11's size against ten times that."""
+"""How time and memory grow: with the corpus, with an archive, and from one worker to two.
+
+Every run is a cold command, and every scan matches words only.
+"""
 
 import shutil
-import time
+from statistics import median_low
 
-import l1seg
+import numpy as np
+
 from benchmarks.commands import TABLE_3
-from benchmarks.data import TOEFL11, recombined, write_jsonl
+from benchmarks.data import recombined, records, write_jsonl
 from benchmarks.timing import finish, measure_command, seconds_of, start_command
-from l1seg.pipelines.cluster import local_client
+
+CLASS, WORDS, BLOCK = 30, 350, 10_000
+JOBS = {"train": {}, "scan": {"encoder": False}, "experiment": TABLE_3}
 
 
-def run(out, command, path, **options):
+def run(command, path, out, **options):
     shutil.rmtree(out, ignore_errors=True)
-    return measure_command(command, path, out=out, **options)
+    return measure_command(command, path, out=out, **JOBS[command], **options)
 
 
-def machine_limit(path, folder):
-    """The speed-up of two runs that share nothing but the machine."""
-
-    def together(count):
-        outs = [folder / f"{count}-{number}" for number in range(count)]
-        runs = [start_command("tag", path, out=out, workers=1) for out in outs]
-        return seconds_of(lambda: list(map(finish, runs)))
-
-    return 2 * together(1) / together(2)
-
-
-def overhead(name, job, out):
-    """What the estimate for a large cluster is made from."""
-    shutil.rmtree(out, ignore_errors=True)
-    with local_client(2, dashboard=False) as client:
-        busy = time.process_time()
-        seconds = seconds_of(lambda: job(scheduler=client))
-        written = sum(path.stat().st_size for path in out.rglob("*.parquet")) / 1e6
-        print(
-            f"{name}, all through the client: {seconds:.0f} s, {client.cluster.scheduler.n_tasks} "
-            f"tasks, {written:.0f} MB written, client and scheduler busy for "
-            f"{time.process_time() - busy:.1f} s",
-            flush=True,
-        )
-
-
-def main(data, folder):
-    out = folder / "out"
-    small, large = (
+def memory(data, folder):
+    paths = [
         write_jsonl(folder / f"{size}.jsonl", recombined(data, size, seed=2))
-        for size in (TOEFL11, 10 * TOEFL11)
+        for size in (5_000, 50_000)
+    ]
+    for command in JOBS:
+        small, large = (run(command, path, folder / "out", workers=2) for path in paths)
+        print(f"{command}: {small.in_full()}, and at ten times the size {large.in_full()}")
+        print(f"  the largest process grows {large.largest / small.largest:.2f}x", flush=True)
+
+
+def workers(data, folder):
+    path = write_jsonl(folder / "essays.jsonl", recombined(data, 6_000, seed=2))
+    one, two = (run("scan", path, folder / "out", workers=count) for count in (1, 2))
+    print(f"scan: {one} on one worker, {two} on two: {one.seconds / two.seconds:.2f}x")
+    options = {"workers": 1, **JOBS["scan"]}
+    both = [start_command("scan", path, out=folder / name, **options) for name in "ab"]
+    limit = 2 * one.seconds / seconds_of(lambda: list(map(finish, both)))
+    print(f"Two scans that share only the machine do {limit:.2f}x the work of one")
+
+
+def archive(data, folder, sizes=(50_000,)):
+    """Time new classes beside past essays that a scan has already read."""
+
+    def essays(count, seed):
+        return write_jsonl(folder / f"{seed}-{count}.jsonl", walks(data, count, seed))
+
+    def later(out, **options):
+        scans = (measure_command("scan", each, out=out, **options) for each in classes[1:])
+        return median_low(scans)
+
+    classes = [essays(CLASS, seed) for seed in range(1, 5)]
+    alone = later(folder / "alone", **JOBS["scan"])
+    print(f"{CLASS} essays alone: {alone}")
+    for size in sizes:
+        out, past = folder / "out", essays(size, 0)
+        first = run("scan", classes[0], out, archive=past, workers=2)
+        stored = sum(path.stat().st_size for path in out.glob("state/*"))
+        print(f"Beside {size:,}, at first: {first.in_full()}; {stored / 1e9:.2f} GB stored")
+        again = later(out, archive=past, **JOBS["scan"])
+        print(f"  later: {again}; {again.seconds / alone.seconds:.2f}x alone", flush=True)
+
+
+def million(data, folder):
+    archive(data, folder, sizes=(1_000_000,))
+
+
+def walks(data, count, seed):
+    """Texts that walk the corpora's word pairs: real vocabulary, and nothing copied.
+
+    A block of walks takes each step together, so that a million take a minute or two.
+    """
+    texts = (
+        row["text"] for name in ("ellipse", "pelic", "europarl") for row in records(data, name)
     )
-    print(f"Input at ten times TOEFL11's size: {large.stat().st_size / 1e6:.0f} MB")
-    print(f"Two separate runs against one: {machine_limit(large, folder):.2f}x", flush=True)
-    overhead("tag, ten times", lambda **on: l1seg.tag(large, out, **on), out)
-    overhead("Table 3", lambda **on: l1seg.experiment(small, out, **TABLE_3, **on), out)
-    for name, command, options, alone in (
-        ("tag", "tag", {}, large),
-        ("Table 3", "experiment", TABLE_3, small),
-    ):
-        one = run(out, command, alone, workers=1, **options)
-        two = {path: run(out, command, path, workers=2, **options) for path in (small, large)}
-        print(f"{name}: two workers against one {one.seconds / two[alone].seconds:.2f}x")
-        for path, (seconds, client, worker) in two.items():
-            memory = f"client {client:.0f} MB, worker {worker:.0f} MB"
-            print(f"  {path.stem} essays: {seconds:.1f} s, {memory}", flush=True)
+    numbers = {}
+    tokens = np.array([numbers.setdefault(w, len(numbers)) for text in texts for w in text.split()])
+    vocabulary, rng = np.array(list(numbers), object), np.random.default_rng(seed)
+    following = np.roll(tokens, -1)[np.argsort(tokens, kind="stable")]
+    choices = np.bincount(tokens)
+    firsts = np.cumsum(choices) - choices
+    for start in range(0, count, BLOCK):
+        steps = [np.full(min(BLOCK, count - start), numbers["The"])]
+        while len(steps) < WORDS:
+            steps.append(following[firsts[steps[-1]] + rng.integers(choices[steps[-1]])])
+        for number, words in enumerate(vocabulary[np.transpose(steps)], start):
+            yield {"id": f"{seed}-{number}", "text": " ".join(words)}

@@ -22,8 +22,8 @@ from l1seg.patchwriting.style import StyleHints
 from recipes import style, style_probe
 from recipes.style_corpora import NON_COMMERCIAL, is_held_out
 
-SIZES = {"pelic": 800, "use": 150, "ellipse": 200, "realec": 200, "cefr-asag": 200, "micusp": 40}
-INSERTIONS, INSERTIONS_ELSEWHERE = 300, 60
+SIZES = {"pelic": 800, "use": 400, "ellipse": 200, "realec": 200, "cefr-asag": 200, "micusp": 100}
+INSERTIONS, INSERTIONS_ELSEWHERE = 400, 150
 
 
 class Samples:

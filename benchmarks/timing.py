@@ -2,12 +2,15 @@
 
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import psutil
+
+from l1seg.pipelines.connecting import local_client
 
 
 class Measured(NamedTuple):
@@ -15,8 +18,15 @@ class Measured(NamedTuple):
     client: float  # megabytes
     worker: float
 
+    @property
+    def largest(self):
+        return max(self.client, self.worker)
+
     def __str__(self):
-        return f"{duration(self.seconds)}, {max(self.client, self.worker):,.0f} MB"
+        return f"{duration(self.seconds)}, {self.largest:,.0f} MB"
+
+    def in_full(self):
+        return f"{self} (client {self.client:,.0f} MB, worker {self.worker:,.0f} MB)"
 
 
 def duration(seconds):
@@ -55,8 +65,17 @@ def measure(function, process=None):
     return Measured(seconds, max(own), max(workers))
 
 
+@contextmanager
+def two_workers():
+    """A client of a LocalCluster that outlasts any one run."""
+    with tempfile.TemporaryDirectory() as scratch, local_client(2, False, scratch) as client:
+        yield client
+
+
 def start_command(command, *inputs, **options):
-    flags = [word for name, value in options.items() for word in (f"--{name}", value)]
+    flags = [
+        f"--no-{name}" if value is False else f"--{name}={value}" for name, value in options.items()
+    ]
     words = map(str, (sys.executable, "-m", "l1seg", command, *inputs, *flags))
     return psutil.Popen(list(words), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
 

@@ -45,15 +45,15 @@ def print_result(command: str, options: dict[str, Any], result: Any, as_json: bo
 
 
 @contextmanager
-def routine_lines_held() -> Iterator[list[logging.LogRecord]]:
-    """Hold back progress and counts until the end, and drop them if the caller clears the list."""
+def routine_lines_held(holding: bool) -> Iterator[list[logging.LogRecord]]:
+    """If `holding`, keep progress and counts until the end. The caller may clear the list."""
     held: list[logging.LogRecord] = []
 
     def hold(record: logging.LogRecord) -> bool:
         held.extend([record] if record.levelno <= logging.INFO else [])
         return record.levelno > logging.INFO
 
-    handlers = logging.getLogger("l1seg").handlers
+    handlers = logging.getLogger("l1seg").handlers if holding else []
     for handler in handlers:
         handler.addFilter(hold)
     try:

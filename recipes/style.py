@@ -27,7 +27,7 @@ NGRAMS = NgramParameters(most_per_view=45_000, piece_tokens=70)
 PARAMETERS = TrainingParameters(
     ranked=False,
     # To call a learner's own work published is the worse mistake.
-    label_log_odds={"learner": 0.5},
+    label_log_odds={"learner": 0.2},
     decoding=DecodingParameters(-0.8, 1.0),
     claim_calibration=False,
 )

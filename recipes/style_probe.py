@@ -16,7 +16,7 @@ from recipes.style_corpora import CORPORA, training_texts
 
 WORD_OR_MARK = re.compile(r"[^\W_]+|\S")
 _SENTENCE_END = re.compile(r"""(?:(?<=[.!?])|(?<=[.!?]["”]))\s+(?=[A-Z“"])|\n\s*\n""")
-_SENTENCES_FOR_PROBE = 1500  # from each corpus
+_SENTENCES_FOR_PROBE = 5000  # from each corpus
 _RIDGE = 0.03
 _FULL_WEIGHT_WORDS = 30
 

@@ -10,8 +10,9 @@ import l1seg
 from l1seg.segmenters import bands, cohesion
 from l1seg.segmenters.decoding import decode
 from l1seg.segmenters.hypotheses import DecodingParameters
-from recipes.example import CLASS, READING, essay
+from recipes.example import CLASS, essay
 from tests.helpers import texts_of, write_files
+from tests.rewordings import BEES
 
 L1S = ["Northish", "Westish", "Southish"]
 
@@ -93,7 +94,7 @@ def test_typography_does_not_move_a_boundary(model_folder):
 
 def test_the_built_in_model_tells_learner_from_published():
     own = " ".join(CLASS["student-1"][::2] + CLASS["student-2"][::2])
-    alone, mixed = l1seg.segment([own, f"{own} {READING[14:]}"])
+    alone, mixed = l1seg.segment([own, f"{own} {BEES.reading}"])
     assert [s.label for s in alone.segments] == ["learner"]
     assert [(s.label, s.start) for s in mixed.segments] == [
         ("learner", 0),

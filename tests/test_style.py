@@ -96,9 +96,9 @@ def test_margins_equal_naive_ones():
     rng, rule = np.random.default_rng(0), Rule(1.0, 0.9, -0.4, -0.2, 0.7)
     for size in range(12):
         words = rng.integers(1, 50, size) * (rng.random(size) > 0.1)
-        leanings, background = rng.normal(size=(2, size))
+        leanings = rng.normal(size=size)
         weights = words.clip(max=35) / 17.5
-        margins = Spans(words).margins(leanings, background, rule)
+        margins = Spans(words).margins(leanings, rule)
         for last, back in np.ndindex(margins.shape):
             inside = (last - back <= np.arange(size)) & (np.arange(size) <= last)
             fewest = min(words[inside].sum(), words[~inside].sum())
@@ -106,7 +106,7 @@ def test_margins_equal_naive_ones():
                 assert margins[last, back] == -np.inf
                 continue
             own = np.average(leanings.clip(max=0.9), weights=weights * inside)
-            rest = np.average(background.clip(max=0.9), weights=weights * ~inside)
+            rest = np.average(leanings.clip(max=0.9), weights=weights * ~inside)
             baseline = max(rest, -0.4) + 0.7 * max(rest + 0.2, 0)
-            expected = (own - baseline) * weights[inside].sum() ** 0.4 - 1 - 0.03 * np.log(size)
+            expected = (own - baseline) * weights[inside].sum() ** 0.4 - 1 - 0.06 * np.log(size)
             assert margins[last, back] == pytest.approx(expected)

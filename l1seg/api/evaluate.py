@@ -151,8 +151,8 @@ def evaluate(
         return Evaluation(exhibits, table, None)
     named = Path(model) if isinstance(model, str | os.PathLike) else model
     used = {"model": named, "method": method, "labels": labels, "prior": prior, "column": column}
-    used |= options if method != "auto" else {}
-    provenance = Provenance.of("evaluate", reader.roots, used, seed)
+    of_method = options if method != "auto" else {}
+    provenance = Provenance.of("evaluate", reader.roots, {**used, **of_method}, seed)
     with locked(folder):
         files = evaluation_files(exhibits, table, provenance)
         write_report(folder, files, "evaluation", FORMAT_VERSION, provenance=asdict(provenance))

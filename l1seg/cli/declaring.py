@@ -3,7 +3,6 @@
 import inspect
 import sys
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -124,9 +123,9 @@ def call(command: str, options: dict[str, Any], as_json: bool) -> None:
         options["on_result"] = partial(print_each, command, as_json)
     is_scheduled = command == "scan" and not as_json and not sys.stderr.isatty()
     try:
-        with routine_lines_held() if is_scheduled else nullcontext([]) as held:
+        with routine_lines_held(is_scheduled) as held:
             result = getattr(l1seg, command)(**options)
-            if is_scheduled and not result.digest:  # cron mails any output
+            if held and not result.digest:  # cron mails any output
                 held.clear()
     except InputError as error:
         print_json(outcome.to_json() for outcome in error.outcomes if as_json)

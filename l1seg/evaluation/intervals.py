@@ -64,7 +64,7 @@ def paired_test(
     rng, as_extreme = np.random.default_rng(0), 0
     for count in _batches(_PERMUTATIONS, len(totals)):
         signs = 2.0 * rng.integers(2, size=(count, len(totals)), dtype=bool) - 1
-        as_extreme += np.count_nonzero(np.abs(signs @ totals) >= observed)
+        as_extreme += int(np.sum(np.abs(signs @ totals) >= observed))
     p = (as_extreme + 1) / (_PERMUTATIONS + 1)
     return estimate("Difference", differences, clusters, weights) | {"p": float(p)}
 

@@ -111,7 +111,8 @@ class Counts:
         """Count for each L1, then for the general model, which stands in for an L1 with no text."""
         members = [train[self._classes[train] == l1] for l1 in range(self._classes.max() + 1)]
         by_l1 = {l1: self._count(rows) for l1, rows in enumerate(members) if len(rows)}
-        general = self._general or [sum(order) for order in zip(*by_l1.values(), strict=True)]
+        orders = zip(*by_l1.values(), strict=True)
+        general = self._general or [sum(others, start=first) for first, *others in orders]
         return [*(by_l1.get(l1, general) for l1 in range(len(members))), general]
 
     def _arpas(

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -127,4 +127,4 @@ def _from_manifest(manifest: dict[str, Any], contents: Contents) -> Model:
 
 
 def _decoding(stored: dict[str, Any]) -> DecodingParameters:
-    return DecodingParameters(**stored | {"change_rates": tuple(stored["change_rates"])})
+    return replace(DecodingParameters(**stored), change_rates=tuple(stored["change_rates"]))

@@ -79,8 +79,8 @@ class Attribution:
         """Flag an essay that is mostly quotation, however well it cites."""
         if not self._essay.marked:
             return findings
-        prose = np.count_nonzero(~self._essay.is_marked() | self._is_quoted)
-        share = np.count_nonzero(self._is_quoted) / max(prose, 1)
+        prose = int(np.sum(~self._essay.is_marked() | self._is_quoted))
+        share = int(self._is_quoted.sum()) / max(prose, 1)
         if share <= _MOSTLY_QUOTED:
             return findings
         details = [f"{share:.0%} of the essay is quotation."]

@@ -46,7 +46,7 @@ def aligned_match(essay: Prepared, other: Prepared, pairs: Array) -> Finding:
     here, there = pairs.T
     is_same = essay.forms[here] == other.forms[there]
     words = int(here[-1] - here[0]) + 1
-    own_changes = words - np.count_nonzero(is_same)
+    own_changes = words - int(is_same.sum())
     skipped = _skipped_words(essay, pairs)
     score = round(len(pairs) / max(words, len(pairs) + skipped), 3)
     return replace(
@@ -93,8 +93,8 @@ def _relation(essay: Prepared, other: Prepared) -> tuple[str, list[str]]:
     """The kind of a match with another essay, and any doubt about who wrote that."""
     own, theirs = essay.document, other.document
     if person_of(essay) == person_of(other):
-        is_sure = own.author_id or (essay.role, own.prompt) == (other.role, theirs.prompt)
-        return "earlier", [] if is_sure else [_MAY_BE_NAMESAKE]
+        is_one_task = (essay.role, own.prompt) == (other.role, theirs.prompt)
+        return "earlier", [] if own.author_id or is_one_task else [_MAY_BE_NAMESAKE]
     is_namesake = own.author and theirs.author and name_key(own.author) == name_key(theirs.author)
     is_sure = own.author_id and theirs.author_id
     return "classmate", [_MAY_BE_OWN] if is_namesake and not is_sure else []

@@ -190,7 +190,7 @@ class Judging:
             theirs = finding.source_start or 0, finding.source_end or 0
             other = Place(finding.archived, finding.source, place.set_aside, *theirs)
             stems = self.essay.stems[self.essay.words_in(finding.start, finding.end)]
-            targets = [other, *anchors(stems)] if place.set_aside else [other]
+            targets: list[Place | int] = [other, *anchors(stems)] if place.set_aside else [other]
             self.links += [Link(known or place, target) for target in targets]
 
     def _is_explained(self, finding: Finding) -> bool:

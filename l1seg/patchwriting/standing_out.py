@@ -11,7 +11,7 @@ _LONGEST = 6  # sentences in one span
 _FEWEST_WORDS = 20  # in a span, and in the rest of its text
 _FULL_WEIGHT_WORDS = 35  # a longer sentence weighs no more
 _LENGTH_POWER = 0.4  # a longer span is surer, though less so than if its sentences were independent
-_TEXT_LENGTH_COST = 0.03  # a long text offers chance more places
+_TEXT_LENGTH_COST = 0.06  # a long text offers chance more places
 _SHARPNESS = 25.0  # turns a margin into log odds
 _HOPELESS = -0.2  # a margin that gives a span no probability to speak of
 
@@ -51,16 +51,13 @@ class Spans:
         self._allowed = is_long_enough & (self._starts >= 0) & (self._sums(words == 0) == 0)
         self._allowed[:, 0] = False  # one sentence is too little to go on
 
-    def margins(self, leanings: Array, background: Array, rule: Rule) -> Array:
-        """By how much each span passes the rule, or -inf if it cannot be a hint.
-
-        A span's own sentences count by `leanings`, and those of the rest by `background`.
-        """
+    def margins(self, leanings: Array, rule: Rule) -> Array:
+        """By how much each span passes the rule, or -inf if it cannot be a hint."""
         weights = self._weights
-        weight = self._sums(weights).clip(min=1e-9)
-        leaning = self._sums(weights * leanings.clip(max=rule.ceiling)) / weight
-        weighted = weights * background.clip(max=rule.ceiling)
-        rest = (weighted.sum() - self._sums(weighted)) / (weights.sum() - weight).clip(min=1e-9)
+        weighted = weights * leanings.clip(max=rule.ceiling)
+        weight, total = self._sums(weights).clip(min=1e-9), self._sums(weighted)
+        leaning = total / weight
+        rest = (weighted.sum() - total) / (weights.sum() - weight).clip(min=1e-9)
         baseline = rest.clip(min=rule.floor) + rule.caution * (rest - rule.fluent).clip(min=0)
         needed = rule.threshold + _TEXT_LENGTH_COST * np.log(max(len(weights), 1))
         margins = (leaning - baseline) * weight**_LENGTH_POWER - needed

@@ -1,7 +1,7 @@
 """Style hints: passages much closer to published English than the rest of their own text.
 
-An n-gram model scores every sentence. The encoder then reads only the passages that the n-grams
-find at all likely, and the two scores together decide.
+An n-gram model scores every sentence. The encoder then reads only the texts in which the n-grams
+find some passage likely, and the two scores together decide.
 """
 
 import json
@@ -26,10 +26,11 @@ from l1seg.text.texts import Texts
 PROBE_FILE = SHIPPED / "probe.json"
 _PUBLISHED = ("published", "native", "english")
 
-NGRAMS_ALONE = Rule(threshold=1.05, ceiling=0.9, floor=-0.4, fluent=-0.2, caution=0.7)
-WITH_ENCODER = Rule(threshold=1.05, ceiling=0.9, floor=-0.4, fluent=-0.2, caution=0.7)
-_WORTH_ENCODING = -0.8  # a span's margin by n-grams alone
-_ENCODER_SHARE = 0.6  # of a sentence's leaning
+NGRAMS_ALONE = Rule(threshold=0.9, ceiling=0.6, floor=-0.5, fluent=0.0, caution=0.3)
+WITH_ENCODER = Rule(threshold=1.0, ceiling=1.2, floor=-0.8, fluent=0.0, caution=0.7)
+_WORTH_ENCODING = -0.55  # a span's margin by n-grams alone
+_WORTH_A_BASELINE = -0.2  # its margin once its own sentences are encoded
+_ENCODER_SHARE = 0.5  # of a sentence's leaning
 
 
 class Probe(NamedTuple):
@@ -37,6 +38,11 @@ class Probe(NamedTuple):
 
     weights: list[float]
     bias: float
+
+    def scores(self, sentences: Sequence[str]) -> Array:
+        """Encode each sentence, and score it."""
+        vectors = (ShippedEncoder().style_vector(sentence.split()) for sentence in sentences)
+        return np.array([vector @ self.weights + self.bias for vector in vectors])
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +70,7 @@ class StyleHints(Detector):
 
     @property
     def effort(self) -> float:  # type: ignore[override]
-        return 15.0 if self.probe else 1.0
+        return 8.0 if self.probe else 1.0
 
     def fingerprint(self) -> str:
         encoding = self.probe and (self.probe, ShippedEncoder(), WITH_ENCODER)
@@ -99,15 +105,17 @@ class StyleHints(Detector):
     ) -> list[tuple[int, int, float]]:
         """The start, the end and the strength of each hint in one text."""
         spans = Spans(words)
-        margins = spans.margins(leanings, leanings, NGRAMS_ALONE)
+        margins = spans.margins(leanings, NGRAMS_ALONE)
         if self.probe:
-            is_likely = margins > _WORTH_ENCODING
-            refined = leanings.copy()
-            for sentence in np.flatnonzero(spans.covered(is_likely)):
-                vector = ShippedEncoder().style_vector(text[slice(*offsets[sentence])].split())
-                probed = vector @ self.probe.weights + self.probe.bias
-                refined[sentence] += _ENCODER_SHARE * (probed - leanings[sentence])
-            margins = np.where(is_likely, spans.margins(refined, leanings, WITH_ENCODER), -np.inf)
+            leanings, is_likely = leanings.copy(), margins > _WORTH_ENCODING
+            is_in_a_likely_span = spans.covered(is_likely)
+            # The rest of the text is encoded only if some span may yet stand out against it.
+            for wanted in (is_in_a_likely_span, ~is_in_a_likely_span & (words > 0)):
+                probed = self.probe.scores([text[start:end] for start, end in offsets[wanted]])
+                leanings[wanted] += _ENCODER_SHARE * (probed - leanings[wanted])
+                margins = np.where(is_likely, spans.margins(leanings, WITH_ENCODER), -np.inf)
+                if not np.any(margins > _WORTH_A_BASELINE):
+                    return []
         borrowed = spans.probabilities(margins)
         return [
             (int(offsets[a, 0]), int(offsets[b - 1, 1]), round(float(borrowed[a:b].mean()), 3))
@@ -117,7 +125,7 @@ class StyleHints(Detector):
 
 def make(options: DetectorOptions) -> StyleHints:
     """The detector for a scan's options. A model of the user's own decides alone."""
-    if options.model or not (options.encoder and is_available() and PROBE_FILE.exists()):
+    if options.model or not (options.encoder and is_available()):
         return StyleHints(storage.load(options.model or storage.BUILT_IN))
     probe = Probe(**json.loads(PROBE_FILE.read_text(encoding="utf-8")))
     return StyleHints(storage.load(storage.BUILT_IN), probe)

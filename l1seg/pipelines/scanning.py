@@ -15,7 +15,7 @@ from l1seg.io.folder import Folder
 from l1seg.io.reading import Reader
 from l1seg.patchwriting import library
 from l1seg.patchwriting.detectors import Detector
-from l1seg.patchwriting.groups import sharings
+from l1seg.patchwriting.groups import Place, sharings
 from l1seg.patchwriting.library import ROLES, Layout
 from l1seg.patchwriting.packs import DamagedState, Shelf
 from l1seg.patchwriting.parts import digest
@@ -152,7 +152,7 @@ class Scan:
         jobs = [(j.essays, {own: ids[own] for own, _ in j.links}) for j in judged if j.links]
         firsts = {each.places[0] for each in found}
         labelled = self._near.map(label_part, jobs, self.folder.url, firsts, title="Grouping")
-        renamed, texts = {}, {}
+        renamed, texts = dict[str, str](), dict[Place, str]()
         for (old_name, _), (name, own_texts) in zip(jobs, labelled, strict=True):
             renamed[old_name] = name
             texts |= own_texts

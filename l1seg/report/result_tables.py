@@ -1,5 +1,6 @@
 """Tables of results as people read them: rounded, with intervals, on a page or in LaTeX."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -31,7 +32,7 @@ def _cell(row: dict[str, Any], name: str) -> str:
         return str(value)
     if name == "p" or name.endswith(" p"):
         return "<0.001" if value < 0.001 else f"{value:.3f}"
-    low, high = row.get(f"{name} low"), row.get(f"{name} high")
+    low, high = row.get(f"{name} low", math.nan), row.get(f"{name} high", math.nan)
     if pd.isna(low) or pd.isna(high):
         return f"{value:.{1 if name == 'Mean k' else 3}f}"
     between = " to " if low < 0 else "–"  # a dash would be taken for a minus sign

@@ -134,7 +134,7 @@ def _by_stretch(table: Array, is_unfamiliar: Array, parameters: DecodingParamete
     ]
     starts = [np.append(0, part.boundaries) + at for part, at in zip(parts, edges, strict=False)]
     # An edge of an unfamiliar stretch is not among the changes whose probability is known.
-    near = [np.append(np.nan, part.boundary_probabilities) for part in parts]
+    near = [np.r_[np.nan, part.boundary_probabilities] for part in parts]
     return Segmentation(
         np.concatenate(starts)[1:],
         np.concatenate([part.labels for part in parts]),

@@ -198,7 +198,7 @@ def _add_segment(best: Array, done: int, terms: Terms, filled: Array, passed: Ar
                 longer, alone = best[done + 1, end - 1, lane], best[done, end - 1, lane]
                 best[done + 1, end, lane] = max(longer, alone)
         else:
-            top = numba.carray(_lanes_on_the_stack(), LANES)
+            top = numba.carray(_lanes_on_the_stack(), LANES)  # type: ignore[call-arg]
             for lane in range(LANES):
                 top[lane] = -np.inf
             # To start at an empty sentence is never better than to start just after it.

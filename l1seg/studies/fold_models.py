@@ -14,6 +14,7 @@ from l1seg.studies.context import Context, once_per_run
 from l1seg.studies.setup import Setup
 
 _FEWEST_WRITERS = 3  # of an L1; with fewer, training has to use stand-ins for writers
+_FEWEST_SENTENCES = 4  # of an L1, for training to hold some of it out
 
 
 class Treatment(NamedTuple):
@@ -62,6 +63,10 @@ def _training(context: Context, fold: int, treatment: Treatment, identifying: bo
     catalogue = setup.corpus.take(rows)
     if treatment.shuffled:
         catalogue = shuffle_labels(catalogue, np.random.default_rng([setup.seed, fold]))
+    # A fold or a shuffle may leave a rare L1 next to nothing. Its test texts then count as wrong.
+    sentences = np.bincount(catalogue.classes, catalogue.sentence_counts)
+    enough = np.flatnonzero(sentences[catalogue.classes] >= _FEWEST_SENTENCES)
+    rows, catalogue = rows[enough], catalogue.take(enough)
 
     def take(places: Array) -> Any:
         return context.texts.take(rows[places])

@@ -14,7 +14,9 @@ def extract_frame(text: str, start: int, end: int) -> str | None:
     That is the end of a sentence that leads up to it with a colon and a line break, or an empty
     string if only the numbers of its lines follow it.
     """
-    if _LINE_NUMBERS.match(text[max(start, end - _LONGEST_NUMBERS) : end + _REACH].replace("\r", "")):
+    if _LINE_NUMBERS.match(
+        text[max(start, end - _LONGEST_NUMBERS) : end + _REACH].replace("\r", "")
+    ):
         return ""
     lead_in = _LEAD_IN.search(text[max(0, start - _REACH) : start].replace("\r", ""))
     return lead_in["last_words"].casefold() if lead_in else None

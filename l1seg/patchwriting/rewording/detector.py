@@ -155,10 +155,12 @@ def _findings(
     """What `search` finds, or found in an earlier scan of the same documents and `masks`."""
     if not others:
         return
-    checksum = zlib.crc32(np.packbits(masks))
+    checksum = zlib.crc32(np.packbits(masks).tobytes())
     checksum_then, passages = comparison.remember(others, lambda: (checksum, search()))
-    for document, own, theirs, share, links in passages if checksum_then == checksum else search():
-        finding = comparison.match(others[document], tuple(own), tuple(theirs), share)
+    if checksum_then != checksum:
+        passages = search()
+    for document, (start, end), (their_start, their_end), share, links in passages:
+        finding = comparison.match(others[document], (start, end), (their_start, their_end), share)
         links = [(tuple(here), tuple(there)) for here, there in links]
         yield replace(finding, reworded=True, verbatim=False, links=links)
 
