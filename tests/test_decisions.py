@@ -12,7 +12,7 @@ from l1seg import InputError
 from l1seg.io.folder import Folder
 from l1seg.io.lock import locked
 from l1seg.patchwriting import decision_files as files
-from l1seg.patchwriting.decisions import Decision, Passage, by_subject, text_hash, verdict
+from l1seg.patchwriting.decisions import Decision, HashedPassage, by_subject, text_hash, verdict
 from l1seg.patchwriting.results import Essay, Finding, Scanned
 from l1seg.report.teacher.marking import Mark, stretches
 from l1seg.report.teacher.triage import need_for_a_talk
@@ -29,7 +29,9 @@ def finding(first, last, kind="source", source="reading", **more):
 
 
 def dismissal(old):
-    return Decision("dismiss", f"old {old.id}", "essay", passage=Passage.of_finding(old, TEXT))
+    return Decision(
+        "dismiss", f"old {old.id}", "essay", passage=HashedPassage.of_finding(old, TEXT)
+    )
 
 
 def is_dismissed(new, decisions, text=TEXT):
@@ -71,7 +73,7 @@ def test_a_dismissal_outlasts_corrected_words_but_not_new_evidence():
 
 
 def test_the_assignments_wording_excuses_those_words_only():
-    passage = Passage.of_group(" ".join(WORDS[10:60]), [text_hash(TEXT)])
+    passage = HashedPassage.of_group(" ".join(WORDS[10:60]), [text_hash(TEXT)])
     decisions, later = [Decision("assignment", "g", passage=passage)], f"{TEXT} more"
     assert is_dismissed(finding(10, 60, "classmate", "b", group="renamed"), decisions, later)
     assert is_dismissed(finding(10, 80, "classmate", "b", group="g"), decisions)
@@ -80,7 +82,7 @@ def test_the_assignments_wording_excuses_those_words_only():
 
 
 def test_a_passage_holds_no_text():
-    passage = Passage.of_finding(finding(0, 400), TEXT)
+    passage = HashedPassage.of_finding(finding(0, 400), TEXT)
     assert "word" not in repr(passage)
     assert len(base64.b64decode(passage.shingles)) <= 2 * 400
 

@@ -12,7 +12,6 @@ from l1seg.segmenters.decoding import decode
 from l1seg.segmenters.hypotheses import DecodingParameters
 from recipes.example import CLASS, essay
 from tests.helpers import texts_of, write_files
-from tests.rewordings import BEES
 
 L1S = ["Northish", "Westish", "Southish"]
 
@@ -92,9 +91,21 @@ def test_typography_does_not_move_a_boundary(model_folder):
     ]
 
 
+NEWS = (
+    "Officials said on Tuesday that the bridge, which was closed in March after engineers found "
+    "cracks in two of its supports, would not reopen until next spring. The delay, first reported "
+    "by a local newspaper, is expected to cost the region's hauliers an estimated £40m. According "
+    "to a spokesman for the ministry, the original contractor has since been dissolved, leaving "
+    "taxpayers to foot the bill. Campaigners, who have warned for more than a decade that the "
+    "structure was being neglected, described the announcement as a damning indictment of "
+    "successive governments. An inquiry led by a retired judge is due to publish its findings in "
+    "the autumn."
+)
+
+
 def test_the_built_in_model_tells_learner_from_published():
     own = " ".join(CLASS["student-1"][::2] + CLASS["student-2"][::2])
-    alone, mixed = l1seg.segment([own, f"{own} {BEES.reading}"])
+    alone, mixed = l1seg.segment([own, f"{own} {NEWS}"])
     assert [s.label for s in alone.segments] == ["learner"]
     assert [(s.label, s.start) for s in mixed.segments] == [
         ("learner", 0),

@@ -17,7 +17,7 @@ Recipe = list[int]
 """The essays of one composite, in order."""
 
 
-class Essays(Protocol):
+class CountedTexts(Protocol):
     """All that planning needs to know of `Texts`."""
 
     @property
@@ -36,7 +36,7 @@ class Composites:
     text_bounds: Array  # (composites + 1,) into `sentences`
 
     @classmethod
-    def plan(cls, essays: Essays, recipes: list[Recipe], trimmed: bool) -> "Composites":
+    def plan(cls, essays: CountedTexts, recipes: list[Recipe], trimmed: bool) -> "Composites":
         """Lay out the recipes. Trimming drops each essay's first and last sentence."""
         used = np.array([essay for recipe in recipes for essay in recipe], np.int64)
         lengths = essays.sentence_counts[used] - 2 * trimmed

@@ -17,7 +17,7 @@ ARRAY = "$array"
 """In a manifest, `{ARRAY: [file, name]}` stands for an array in an .npz file."""
 
 
-class Contents:
+class ModelFiles:
     """Writes and reads a model's files, and checks each against its name."""
 
     def __init__(self, folder: Folder) -> None:

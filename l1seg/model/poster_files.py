@@ -9,10 +9,10 @@ from l1seg.evidence.cross_entropy import LanguageModels
 from l1seg.evidence.families import Family
 from l1seg.evidence.poster import PosterSystem, Svm
 from l1seg.evidence.smoothing import Smoothing
-from l1seg.model.contents import Contents, by_name, with_arrays
+from l1seg.model.contents import ModelFiles, by_name, with_arrays
 
 
-def put_poster(poster: PosterSystem, contents: Contents) -> dict[str, Any]:
+def put_poster(poster: PosterSystem, contents: ModelFiles) -> dict[str, Any]:
     """Write the language models, and return the system's entry for the manifest."""
 
     def put_family(models: LanguageModels) -> dict[str, Any]:
@@ -27,7 +27,7 @@ def put_poster(poster: PosterSystem, contents: Contents) -> dict[str, Any]:
     }
 
 
-def get_poster(stored: dict[str, Any], contents: Contents) -> PosterSystem:
+def get_poster(stored: dict[str, Any], contents: ModelFiles) -> PosterSystem:
     """Undo `put_poster`."""
 
     def get_family(entry: dict[str, Any]) -> LanguageModels:

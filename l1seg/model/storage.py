@@ -16,7 +16,7 @@ from l1seg.evidence.calibration import Calibration
 from l1seg.evidence.familiarity import Familiarity, FamiliarityParameters
 from l1seg.evidence.identifier import Identifier
 from l1seg.io.folder import Folder, stamp_of
-from l1seg.model.contents import FILE_NAMES, Contents, by_name, with_arrays
+from l1seg.model.contents import FILE_NAMES, ModelFiles, by_name, with_arrays
 from l1seg.model.migrations import from_version_1
 from l1seg.model.model import Caveat, Model
 from l1seg.model.parameters import TrainingParameters
@@ -36,7 +36,7 @@ def claim(folder: Folder) -> None:
 
 def save(model: Model, folder: Folder, unread: Sequence[Outcome] = ()) -> None:
     """Write a model to a claimed folder, with a count of the training texts that were not read."""
-    contents, identifier, poster = Contents(folder), model.identifier, None
+    contents, identifier, poster = ModelFiles(folder), model.identifier, None
     if model.poster:
         from l1seg.model.poster_files import put_poster  # only that system needs its imports
 
@@ -81,7 +81,7 @@ def _load(url: str, stamps: tuple[str | None, ...]) -> Model:
     folder = Folder(url)
     manifest = folder.read_manifest("model", FORMAT_VERSION, {1: from_version_1})
     try:
-        return _from_manifest(manifest, Contents(folder))
+        return _from_manifest(manifest, ModelFiles(folder))
     except InputError:
         raise
     except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
@@ -90,7 +90,7 @@ def _load(url: str, stamps: tuple[str | None, ...]) -> Model:
         ) from error
 
 
-def _from_manifest(manifest: dict[str, Any], contents: Contents) -> Model:
+def _from_manifest(manifest: dict[str, Any], contents: ModelFiles) -> Model:
     parameters, poster = dict(manifest["parameters"]), None
     parameters["familiarity"] = FamiliarityParameters(**parameters.get("familiarity", {}))
     if parameters.get("decoding"):

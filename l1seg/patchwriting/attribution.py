@@ -11,7 +11,7 @@ from l1seg.arrays import Array
 from l1seg.patchwriting.findings import aligned_match, span_of
 from l1seg.patchwriting.passages import SOURCES, Passage
 from l1seg.patchwriting.prepared import Prepared
-from l1seg.patchwriting.presentation import MatchedText, Part, Presentation
+from l1seg.patchwriting.presentation import MatchedText, Portion, Presentation
 from l1seg.patchwriting.presentation.extracts import extract_frame
 from l1seg.patchwriting.results import Finding
 
@@ -24,7 +24,7 @@ class _Stretch(NamedTuple):
     """A part of a match that is presented in one way."""
 
     passage: Passage
-    part: Part
+    part: Portion
     is_honest: bool
 
 
@@ -131,7 +131,7 @@ def _is_quoted_in(other: Prepared, passage: Passage) -> bool:
     return bool(other.marked) and bool(other.is_marked()[passage.pairs[:, 1]].mean() > 0.5)
 
 
-def _is_honest(essay: Prepared, other: Prepared, passage: Passage, part: Part) -> bool:
+def _is_honest(essay: Prepared, other: Prepared, passage: Passage, part: Portion) -> bool:
     """Quoted and cited is honest, and so is a reference.
 
     Two students who both credit some lines to a third text did not have them from each other, even

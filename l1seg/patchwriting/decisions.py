@@ -27,7 +27,7 @@ _NEW_COPYING_WORDS = 10  # this many words beyond a decided passage make a findi
 
 
 @dataclass(frozen=True)
-class Passage:
+class HashedPassage:
     """What a decision was about. It can recognise the words again, but cannot give them back."""
 
     kind: str
@@ -36,12 +36,12 @@ class Passage:
     shingles: str  # a 16-bit hash of each three words in a row, sorted, in base 64
 
     @classmethod
-    def of_finding(cls, finding: Finding, text: str) -> "Passage":
+    def of_finding(cls, finding: Finding, text: str) -> "HashedPassage":
         shingles = _packed(text[finding.start : finding.end])
         return cls(finding.kind, finding.source, text_hash(text), shingles)
 
     @classmethod
-    def of_group(cls, wording: str, text_hashes: Iterable[str]) -> "Passage":
+    def of_group(cls, wording: str, text_hashes: Iterable[str]) -> "HashedPassage":
         return cls("classmate", None, " ".join(text_hashes), _packed(wording))
 
     def is_same_evidence(self, finding: Finding) -> bool:
@@ -65,7 +65,7 @@ class Decision:
     subject: str  # the id of a finding or a group, or what `essay_subject` gives
     essay: str | None = None  # None for a group
     note: str = ""
-    passage: Passage | None = field(default=None, repr=False)
+    passage: HashedPassage | None = field(default=None, repr=False)
     is_listed: bool = False  # it stands for a line of dismissed.txt, and goes when the line does
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     at: str = field(default_factory=lambda: f"{datetime.now().astimezone():%Y-%m-%d %H:%M %z}")

@@ -25,7 +25,7 @@ _DOCUMENTS_KEPT, _SAMPLES_KEPT = 1000, 16
 
 
 @dataclass(frozen=True, repr=False)
-class Layout:
+class ScanFiles:
     """Which files hold a scan. It is all that a task is sent, and it names what tasks write."""
 
     url: str
@@ -64,7 +64,7 @@ class Layout:
         return index.shard_count(sum(part.words for role in roles for part in self.parts[role]))
 
 
-def write_catalogue(role: Role, layout: Layout) -> None:
+def write_catalogue(role: Role, layout: ScanFiles) -> None:
     """Gather what is needed of all the documents of a role, and refuse two with one id."""
     parts = layout.opened(role)
     labels, usage = parts.labels(), parts.usage()
@@ -76,14 +76,14 @@ def write_catalogue(role: Role, layout: Layout) -> None:
     Folder(layout.url).write(layout.catalogue_name(role), pack(each.tobytes() for each in blocks))
 
 
-def write_archive_shard(shard: int, layout: Layout) -> None:
+def write_archive_shard(shard: int, layout: ScanFiles) -> None:
     """Store one shard of the archive's index. It serves until the archive changes."""
     shards = len(layout.archive_names)
     content = index.archive_shard(layout.opened("archive").postings(shard, shards), shard, shards)
     Folder(layout.url).write(layout.archive_names[shard], content)
 
 
-def write_hits(shard: int, layout: Layout) -> None:
+def write_hits(shard: int, layout: ScanFiles) -> None:
     """Find where one shard of the submissions' seeds recur, and store a block for each part."""
     folder, numbers = Folder(layout.url), layout.numbers
     postings = layout.opened(*ROLES[:3]).postings(shard, len(layout.hits_names))
@@ -103,7 +103,7 @@ def write_hits(shard: int, layout: Layout) -> None:
 class Library:
     """A task's view of the scan. It loads a document when asked, and keeps the latest few."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: ScanFiles) -> None:
         self.layout, self.numbers = layout, layout.numbers
         self._folder, self._parts = Folder(layout.url), layout.opened(*ROLES)
         self.has_template = layout.read("template") > 0

@@ -114,7 +114,7 @@ class Pack:
             raise DamagedState(self.name) from None
 
 
-class Shelf:
+class StoredRecords:
     """Records that earlier scans stored, found by key. It holds 16 bytes for each.
 
     In each of its packs, the first block lists the keys of the records that follow it.

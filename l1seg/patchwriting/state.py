@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from l1seg.errors import InputError
 from l1seg.io.folder import MANIFEST, Folder
-from l1seg.patchwriting.library import Layout
+from l1seg.patchwriting.library import ScanFiles
 from l1seg.patchwriting.packs import DamagedState, Pack, pack
 from l1seg.patchwriting.parts import PartSummary
 from l1seg.patchwriting.results import Group, Role
@@ -100,7 +100,7 @@ class ScanState:
             message += " The last report is kept; to scan all the same, give --allow-empty."
         raise InputError(message)
 
-    def finish(self, scan: LastScan, layout: Layout, report: Iterable[str]) -> None:
+    def finish(self, scan: LastScan, layout: ScanFiles, report: Iterable[str]) -> None:
         """Write the manifest, then delete whatever the new report does not need."""
         self.folder.write(_LAST_SCAN, pack([_LAST_SCAN_JSON.dump_json(scan)]))
         self.folder.write_manifest("scan", FORMAT_VERSION, key=scan.key)

@@ -26,9 +26,9 @@ from l1seg.text.texts import Texts
 PROBE_FILE = SHIPPED / "probe.json"
 _PUBLISHED = ("published", "native", "english")
 
-NGRAMS_ALONE = Rule(threshold=0.9, ceiling=0.6, floor=-0.5, fluent=0.0, caution=0.3)
+NGRAMS_ALONE = Rule(threshold=1.0, ceiling=0.6, floor=-0.5, fluent=0.0, caution=0.3)
 WITH_ENCODER = Rule(threshold=1.0, ceiling=1.2, floor=-0.8, fluent=0.0, caution=0.7)
-_WORTH_ENCODING = -0.55  # a span's margin by n-grams alone
+_WORTH_ENCODING = -0.65  # a span's margin by n-grams alone
 _WORTH_A_BASELINE = -0.2  # its margin once its own sentences are encoded
 _ENCODER_SHARE = 0.5  # of a sentence's leaning
 

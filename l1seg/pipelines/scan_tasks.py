@@ -12,8 +12,8 @@ from l1seg.io.folder import Folder
 from l1seg.patchwriting.detectors import Detector
 from l1seg.patchwriting.groups import Link, Place, with_groups
 from l1seg.patchwriting.judging import Judging, unread_essay
-from l1seg.patchwriting.library import Layout, Library
-from l1seg.patchwriting.packs import Shelf, from_record, pack, to_record
+from l1seg.patchwriting.library import Library, ScanFiles
+from l1seg.patchwriting.packs import StoredRecords, from_record, pack, to_record
 from l1seg.patchwriting.parts import PartSummary, digest, hash_of, part_content, summary_of
 from l1seg.patchwriting.prepared import Prepared
 from l1seg.patchwriting.preparing import prepare_documents
@@ -32,7 +32,7 @@ class Preparation:
     settings: TagSettings
     detectors: Sequence[Detector]
     salt: str  # stands for the settings and the detectors
-    shelf: Shelf
+    shelf: StoredRecords
     intact: Mapping[str, PartSummary]  # the last scan's parts, by name
 
 
@@ -80,7 +80,11 @@ class Judged(NamedTuple):
 
 
 def judge_part(
-    part: int, layout: Layout, classmates: bool, memos: Shelf, detectors: Sequence[Detector]
+    part: int,
+    layout: ScanFiles,
+    classmates: bool,
+    memos: StoredRecords,
+    detectors: Sequence[Detector],
 ) -> Judged:
     """Judge the submissions of one part, and store the results for the report."""
     folder, library = Folder(layout.url), Library(layout)
@@ -114,7 +118,7 @@ def label_part(
     """Store a part's results again with their groups, and give the text at each of `firsts`."""
     name, groups = job
     folder = Folder(url)
-    part = stored.Part(folder, name)
+    part = stored.EssayPart(folder, name)
     essays = {id_: with_groups(part[id_], groups) for id_ in part}
     name, content = stored.essays_part(list(essays.values()))
     folder.write(name, content)

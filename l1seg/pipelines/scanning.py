@@ -16,8 +16,8 @@ from l1seg.io.reading import Reader
 from l1seg.patchwriting import library
 from l1seg.patchwriting.detectors import Detector
 from l1seg.patchwriting.groups import Place, sharings
-from l1seg.patchwriting.library import ROLES, Layout
-from l1seg.patchwriting.packs import DamagedState, Shelf
+from l1seg.patchwriting.library import ROLES, ScanFiles
+from l1seg.patchwriting.packs import DamagedState, StoredRecords
 from l1seg.patchwriting.parts import digest
 from l1seg.patchwriting.results import Group, Notice, Role, Summary, Unchecked
 from l1seg.patchwriting.state import FILE_NAMES, Input, LastScan, ScanState
@@ -69,7 +69,7 @@ class Scan:
     def _run(self, state: ScanState) -> Published:
         inputs = self._inputs(state)
         parts = {role: inputs[role].parts if role in inputs else [] for role in ROLES}
-        layout = Layout(self.folder.url, parts)
+        layout = ScanFiles(self.folder.url, parts)
         scan = replace(state.last, inputs=inputs, key=digest(layout.keys, self.classmates))
         if scan.key != state.last.key or stored.intact_parts(self.folder) != scan.essays:
             self._index(state, layout)
@@ -110,7 +110,7 @@ class Scan:
         reader, names, last = self.readers[role], state.named(role), state.last.inputs.get(role)
         intact = {part.name: part for part in (last.parts if last else ()) if part.name in names}
         preparation = Preparation(
-            role, self.settings, self.detectors, salt, Shelf(self.folder, names), intact
+            role, self.settings, self.detectors, salt, StoredRecords(self.folder, names), intact
         )
         cluster = self._near if names else self.cluster  # reusing documents needs the folder
         summaries = over_batches(
@@ -124,7 +124,7 @@ class Scan:
         )
         return Input(fingerprint, [part for own in summaries for part in own], reader.authorship)
 
-    def _index(self, state: ScanState, layout: Layout) -> None:
+    def _index(self, state: ScanState, layout: ScanFiles) -> None:
         roles = [
             r for r in ROLES if layout.parts[r] and layout.catalogue_name(r) not in state.files
         ]
@@ -137,10 +137,10 @@ class Scan:
         ):
             list(self._near.map(function, items, layout, title=title))
 
-    def _judge(self, state: ScanState, layout: Layout) -> list[Judged]:
+    def _judge(self, state: ScanState, layout: ScanFiles) -> list[Judged]:
         parts, memos = (
             range(len(layout.parts["submission"])),
-            Shelf(self.folder, state.named("memo")),
+            StoredRecords(self.folder, state.named("memo")),
         )
         shared = layout, self.classmates, memos, self.detectors
         return list(self._near.map(judge_part, parts, *shared, title="Matching"))
@@ -159,7 +159,7 @@ class Scan:
         essays = [renamed.get(part.essays, part.essays) for part in judged]
         return essays, [each.with_text(texts[each.places[0]]) for each in found]
 
-    def _summary(self, scan: LastScan, layout: Layout) -> Summary:
+    def _summary(self, scan: LastScan, layout: ScanFiles) -> Summary:
         unchecked = [
             Unchecked(role, id_, cause)
             for role in ROLES

@@ -15,7 +15,7 @@ from l1seg.text.tokens import Tokens
 from l1seg.text.typography import SUPERSCRIPT_NUMBER
 
 
-class Kind(IntEnum):
+class TokenKind(IntEnum):
     """The part that a token plays in ending a sentence."""
 
     WORD = 0
@@ -61,28 +61,35 @@ def sentence_starts(tokens: Tokens, start_odds: Array) -> tuple[Array, Array]:
     capital = tokens.per_token(lambda word: word[:1].isupper())
 
     # The mark that precedes a token, looking back over closing quotes, brackets and note marks.
-    closing = ((kind == Kind.CLOSER) & tokens.is_glued) | _note_marks(tokens, kind, capital)
+    closing = ((kind == TokenKind.CLOSER) & tokens.is_glued) | _note_marks(tokens, kind, capital)
     mark_at = _previous(np.maximum.accumulate(np.where(closing, 0, np.arange(len(kind)))))
     mark = kind[mark_at]
-    before_mark = np.where(tokens.is_first[mark_at], Kind.WORD, kind[mark_at - 1])
-    after_stop = (mark == Kind.STOP) & ~tokens.is_first
+    before_mark = np.where(tokens.is_first[mark_at], TokenKind.WORD, kind[mark_at - 1])
+    after_stop = (mark == TokenKind.STOP) & ~tokens.is_first
 
-    breaks = _typed_breaks(tokens, lower, ended=(mark == Kind.STOP) | (mark == Kind.ELLIPSIS))
+    breaks = _typed_breaks(
+        tokens, lower, ended=(mark == TokenKind.STOP) | (mark == TokenKind.ELLIPSIS)
+    )
     breaks &= ~_mid_sentence(tokens, start_odds, lower, capital, after_stop)
     paragraph = tokens.is_first | breaks
 
     likely = (start_odds > 0) & ~lower
     reported_speech = _previous(closing) & lower  # "Why?" he asked.
-    list_number = (before_mark == Kind.NUMBER) & paragraph[mark_at - 1]
-    shortened = (before_mark == Kind.SHORT_FORM) & ~(likely & capital)
+    list_number = (before_mark == TokenKind.NUMBER) & paragraph[mark_at - 1]
+    shortened = (before_mark == TokenKind.SHORT_FORM) & ~(likely & capital)
     starts = after_stop & ~(reported_speech | list_number | shortened)
-    starts |= ((mark == Kind.ELLIPSIS) | (mark == Kind.ABBREVIATION)) & likely
-    starts &= ~(closing | (kind == Kind.STOP) | (kind == Kind.ELLIPSIS) | (kind == Kind.COMMA))
-    starts |= tokens.is_first | (paragraph & ~((mark == Kind.COMMA) & lower))
+    starts |= ((mark == TokenKind.ELLIPSIS) | (mark == TokenKind.ABBREVIATION)) & likely
+    starts &= ~(
+        closing
+        | (kind == TokenKind.STOP)
+        | (kind == TokenKind.ELLIPSIS)
+        | (kind == TokenKind.COMMA)
+    )
+    starts |= tokens.is_first | (paragraph & ~((mark == TokenKind.COMMA) & lower))
 
     punctuation = tokens.per_token(lambda word: not word[:1].isalnum())
     unmarked = ~(punctuation | _previous(punctuation) | tokens.is_glued | closing)
-    run_on = _run_ons(tokens, starts, punctuation, kind == Kind.STOP)
+    run_on = _run_ons(tokens, starts, punctuation, kind == TokenKind.STOP)
     starts |= run_on & unmarked & (start_odds > _RUN_ON_ODDS)
     return starts, paragraph & starts
 
@@ -90,7 +97,7 @@ def sentence_starts(tokens: Tokens, start_odds: Array) -> tuple[Array, Array]:
 @lru_cache(100_000)
 def _kind(word: str) -> int:
     match = None if word in _TITLES else _KINDS.fullmatch(word)
-    return int(Kind[match.lastgroup] if match and match.lastgroup else Kind.WORD)
+    return int(TokenKind[match.lastgroup] if match and match.lastgroup else TokenKind.WORD)
 
 
 def _previous(values: Array) -> Array:
@@ -108,7 +115,7 @@ def _note_marks(tokens: Tokens, kind: Array, capital: Array) -> Array:
     raised = np.array(is_raised, bool)[tokens.ids] & ~opens_line
     number = tokens.per_token(_NOTE_NUMBER.fullmatch) & tokens.is_glued
     bracket = tokens.per_token("[".__eq__) & tokens.is_glued & _next(number)
-    follows_mark = _previous((kind == Kind.STOP) | (kind == Kind.CLOSER))
+    follows_mark = _previous((kind == TokenKind.STOP) | (kind == TokenKind.CLOSER))
     bare = number & follows_mark & _next(capital | opens_line | tokens.is_first)
     return raised | bracket | _previous(bracket) | bare
 

@@ -52,7 +52,7 @@ _MARKS = {
 }
 
 
-class View(NamedTuple):
+class HabitCounts(NamedTuple):
     """The features of one kind that a text has, and how often it has each."""
 
     features: Array
@@ -64,7 +64,7 @@ class Habits:
     """What one text shows of its writer."""
 
     words: int
-    views: dict[str, View]
+    views: dict[str, HabitCounts]
     prose: str  # with its typography folded
 
     @cached_property
@@ -143,12 +143,12 @@ def ngram_hashes(values: Array, length: int) -> Array:
     return hashes
 
 
-def _view(name: str, kinds: list[Array]) -> View:
+def _view(name: str, kinds: list[Array]) -> HabitCounts:
     salts = hash_strings(f"{name} {number}" for number in range(len(kinds)))
     hashes = [mix(kind.astype(np.uint64), salt) for kind, salt in zip(kinds, salts, strict=True)]
     features = np.concatenate(hashes) % np.uint64(FEATURES)
     distinct, counts = np.unique(features.astype(np.int32), return_counts=True)
-    return View(distinct, counts.astype(np.float32))
+    return HabitCounts(distinct, counts.astype(np.float32))
 
 
 def _named(tokens: Counter[str]) -> Counter[str]:

@@ -56,7 +56,7 @@ class MatchedText:
         return replace(self, text=text, start=self.start - cut, end=self.end - cut)
 
 
-class Part(NamedTuple):
+class Portion(NamedTuple):
     """A stretch of a matched passage that is presented in one way."""
 
     start: int
@@ -100,7 +100,7 @@ class Presentation:
         marked = _filled_in(marked, [Marked(*span, "block quote") for span in blocks])
         return _filled_in(marked, [Marked(*span, "quotation") for span in inline])
 
-    def parts(self, start: int, end: int, source: MatchedText) -> list[Part]:
+    def parts(self, start: int, end: int, source: MatchedText) -> list[Portion]:
         """Divide a passage that matches `source` by how the student presents it.
 
         The parts are in order and hold all of its words. Marks and citations that `source` has
@@ -118,11 +118,11 @@ class Presentation:
             if not _WORD.search(self.text, first, last):
                 continue
             if each is None:
-                parts.append(Part(first, last, "plain", self.is_cited(first, last, source)))
+                parts.append(Portion(first, last, "plain", self.is_cited(first, last, source)))
             elif each.kind == "references":
-                parts.append(Part(first, last, "reference", True))
+                parts.append(Portion(first, last, "reference", True))
             else:
-                parts.append(Part(first, last, "quoted", self._is_quotation_cited(each, source)))
+                parts.append(Portion(first, last, "quoted", self._is_quotation_cited(each, source)))
         return parts
 
     def is_cited(self, start: int, end: int, source: MatchedText | None = None) -> bool:

@@ -15,19 +15,19 @@ from l1seg.patchwriting.parts import person_of
 from l1seg.patchwriting.prepared import Prepared
 from l1seg.patchwriting.results import Finding, Span
 from l1seg.patchwriting.rewording.candidates import Pool, Sentences
-from l1seg.patchwriting.rewording.passages import Passage, PassageSearch
+from l1seg.patchwriting.rewording.passages import PassageSearch, RewordedPassage
 
 
-class Thresholds(NamedTuple):
+class RewordingThresholds(NamedTuple):
     """What it takes to be encoded, and to be reported."""
 
     candidate: float  # the likeness of two sentences' static vectors
     passage: float  # the alignment score, to which an ordinary word adds at most 0.5
 
 
-SOURCES = Thresholds(candidate=0.48, passage=5.8)
+SOURCES = RewordingThresholds(candidate=0.48, passage=5.8)
 # Students answer one question with one set of arguments, so they agree more by chance.
-STUDENTS = Thresholds(candidate=0.52, passage=6.5)
+STUDENTS = RewordingThresholds(candidate=0.52, passage=6.5)
 
 _PEERS, _NEIGHBOURS = 64, 3  # the other essays that one is compared with, besides the readings
 _USUAL_CLASS = 30  # the students among whom a word's users are counted
@@ -60,8 +60,8 @@ class Rewording(Detector):
     name = "rewording"
     effort = 10.0
     encoder: Encoder = field(default_factory=ShippedEncoder)
-    sources: Thresholds = SOURCES
-    students: Thresholds = STUDENTS
+    sources: RewordingThresholds = SOURCES
+    students: RewordingThresholds = STUDENTS
     classmates: bool = True
 
     def find(self, comparison: Comparison) -> Iterator[Finding]:
@@ -112,7 +112,7 @@ class Rewording(Detector):
         weights: Array,
         is_explained: Array,
         pool: Pool,
-        least: Thresholds,
+        least: RewordingThresholds,
         is_compared: Array | None = None,
     ) -> list[_Located]:
         """A sentence that a match explains may add to a passage's score, but is no part of it."""
@@ -165,7 +165,7 @@ def _findings(
         yield replace(finding, reworded=True, verbatim=False, links=links)
 
 
-def _located(essay: Sentences, passage: Passage, is_new: Array) -> _Located:
+def _located(essay: Sentences, passage: RewordedPassage, is_new: Array) -> _Located:
     links = sorted((own, other) for own, other in passage.links.items() if is_new[own])
     own_words, other_words = np.array(links).T
     return _Located(

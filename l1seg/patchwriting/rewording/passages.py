@@ -23,7 +23,7 @@ _OWN_STEPS, _OTHER_STEPS = (-1, 0, 1), (-2, -1, 0, 1, 2)  # where the next pair 
 
 
 @dataclass
-class Passage:
+class RewordedPassage:
     """Words of the essay that follow one other document."""
 
     document: int  # its place in the pool
@@ -44,7 +44,7 @@ class PassageSearch:
         self._weights = weights.copy()
         self._used: set[Pair] = set()
 
-    def passages(self, candidates: list[Pair], threshold: float) -> Iterator[Passage]:
+    def passages(self, candidates: list[Pair], threshold: float) -> Iterator[RewordedPassage]:
         """Those that score `threshold` or more. No two of them share a word of the essay."""
         scores = {pair: self._align(pair, self._empty(pair))[0] for pair in candidates}
         for seed in sorted(candidates, key=scores.__getitem__, reverse=True):
@@ -54,10 +54,10 @@ class PassageSearch:
                     self._weights[min(passage.links) : max(passage.links) + 1] = 0
                     yield passage
 
-    def _empty(self, pair: Pair) -> Passage:
-        return Passage(pair.document, self._pool.documents[pair.document])
+    def _empty(self, pair: Pair) -> RewordedPassage:
+        return RewordedPassage(pair.document, self._pool.documents[pair.document])
 
-    def _grow(self, seed: Pair) -> Passage:
+    def _grow(self, seed: Pair) -> RewordedPassage:
         """Add the best neighbouring pair for as long as any scores above chance."""
         passage, waiting, met = self._empty(seed), [(0.0, seed)], {seed}
         own_sentences, other_sentences = set[int](), set[int]()
@@ -86,7 +86,7 @@ class PassageSearch:
             if 0 <= own < len(self._essay) and 0 <= other < others:
                 yield Pair(own, pair.document, other)
 
-    def _align(self, pair: Pair, passage: Passage) -> tuple[float, dict[int, int]]:
+    def _align(self, pair: Pair, passage: RewordedPassage) -> tuple[float, dict[int, int]]:
         """The score and the links of a pair, over the words that `passage` has not linked yet."""
         own, other = self._essay.words_of(pair.own), passage.other.words_of(pair.other)
         own_weights = _without(passage.links, self._weights, own)

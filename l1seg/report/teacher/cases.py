@@ -10,12 +10,12 @@ from typing import Literal
 from l1seg.io.folder import Folder
 from l1seg.patchwriting.accounting import with_dismissed
 from l1seg.patchwriting.decision_files import Decisions
-from l1seg.patchwriting.decisions import Decision, Passage, by_subject, essay_subject, verdict
+from l1seg.patchwriting.decisions import Decision, HashedPassage, by_subject, essay_subject, verdict
 from l1seg.patchwriting.results import NOTICES_TO_REVIEW, Essay, Group, Notice, Scanned
 from l1seg.report.teacher.names import Label
 from l1seg.report.teacher.stored import (
     Contents,
-    Part,
+    EssayPart,
     Replacement,
     Row,
     checksum,
@@ -41,7 +41,7 @@ class Essays:
 
     def __init__(self, folder: Folder, parts: Iterable[str]) -> None:
         self.rows = {row.result.id: row for part in parts for row in read_rows(folder, part)}
-        self._part = lru_cache(maxsize=2)(partial(Part, folder))
+        self._part = lru_cache(maxsize=2)(partial(EssayPart, folder))
 
     def __getitem__(self, essay: str) -> Essay:
         return self._part(self.rows[essay].part)[essay]
@@ -52,7 +52,7 @@ class Essays:
             return None
         essay = self[self._essay_by_finding[finding_id]]
         finding = next(each for each in essay.result.findings if each.id == finding_id)
-        passage = Passage.of_finding(finding, essay.text)
+        passage = HashedPassage.of_finding(finding, essay.text)
         return Decision("dismiss", finding_id, essay.result.id, passage=passage, is_listed=True)
 
     @cached_property

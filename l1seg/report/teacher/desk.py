@@ -9,7 +9,7 @@ from l1seg.errors import InputError, RunError
 from l1seg.io.folder import Folder
 from l1seg.io.lock import locked
 from l1seg.patchwriting.decision_files import editing, remove_from_list
-from l1seg.patchwriting.decisions import Action, Decision, Passage, essay_subject
+from l1seg.patchwriting.decisions import Action, Decision, HashedPassage, essay_subject
 from l1seg.report.teacher.cases import Essays, Report
 from l1seg.report.teacher.drawing import draw
 from l1seg.report.teacher.publishing import follow_dismissals
@@ -97,7 +97,7 @@ class Desk:
             essay = report.essays[essay_id]
             finding = next((each for each in essay.result.findings if each.id == subject), None)
             if finding and action != "assignment":
-                passage = Passage.of_finding(finding, essay.text)
+                passage = HashedPassage.of_finding(finding, essay.text)
                 return Decision(action, subject, essay_id, passage=passage)
             if finding and finding.group:
                 return _on_group(report, finding.group, essay.text[finding.start : finding.end])
@@ -112,4 +112,4 @@ class Desk:
 def _on_group(report: Report, group: str, wording: str) -> Decision:
     """Call a group's wording the assignment's, in the version that the teacher was shown."""
     hashes = (case.row.text_hash for case in report.members(report.groups[group]))
-    return Decision("assignment", group, passage=Passage.of_group(wording, hashes))
+    return Decision("assignment", group, passage=HashedPassage.of_group(wording, hashes))

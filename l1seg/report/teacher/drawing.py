@@ -16,7 +16,7 @@ from l1seg.report.teacher.essay_pages import Basis, Sheet, record, student_copy,
 from l1seg.report.teacher.ledger import LEDGER, Ledger, write_unlinked
 from l1seg.report.teacher.names import INDEX
 from l1seg.report.teacher.overview import overview, with_time
-from l1seg.report.teacher.stored import CONTENTS, Part, checksum, contents_file
+from l1seg.report.teacher.stored import CONTENTS, EssayPart, checksum, contents_file
 
 Map = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
 """Calls a function on each item as the built-in `map` does, here or on a cluster."""
@@ -103,7 +103,7 @@ def _page_keys(sheet: Sheet, basis_key: str) -> dict[str, str]:
 
 def _draw_pages(url: str, basis: Basis, job: Job) -> None:
     folder = Folder(url)
-    essays = Part(folder, job.part)
+    essays = EssayPart(folder, job.part)
     for sheet in job.sheets:
         essay, label = essays[sheet.label.id], sheet.label
         if place := job.places.get(label.page):

@@ -27,7 +27,7 @@ _LONGEST_LIST = 200  # of groups, members or unread files; the tables hold them 
 _PLACE_OF_STANDING = {standing: place for place, standing in enumerate(STANDINGS)}
 
 
-class Line(NamedTuple):
+class EssayLine(NamedTuple):
     """One essay's line in the table."""
 
     label: Label
@@ -92,7 +92,7 @@ def overview(report: Report, is_live: bool = False) -> str:
     shared = [_shared(report, group) for group in report.groups.values()]
     flagged = [each for each in shared if not each.is_set_aside]
     lines = [
-        Line(case.label, case, bands_of(case.result), report.unseen(case))
+        EssayLine(case.label, case, bands_of(case.result), report.unseen(case))
         for case in cases[:_MOST_LINES]
     ]
     drawn = {band.name for line in lines for band in line.bands}

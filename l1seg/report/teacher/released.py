@@ -12,7 +12,7 @@ import numpy as np
 from l1seg.io.folder import MANIFEST, Folder
 from l1seg.io.store import from_parquet
 from l1seg.patchwriting.decision_files import editing, listed_ids
-from l1seg.patchwriting.decisions import Decision, Passage
+from l1seg.patchwriting.decisions import Decision, HashedPassage
 from l1seg.patchwriting.results import Finding
 
 _PART_NAME = re.compile(r"state/[0-9a-f]{32}\.parquet")
@@ -33,7 +33,7 @@ def keep_dismissals(folder: Folder, dismiss: Collection[str] = ()) -> None:
     for document in _documents(folder, wanted):
         for finding in wanted[document["id"]]:
             if finding.id in ids and _is_in(finding, document):
-                passage = Passage.of_finding(finding, document["text"])
+                passage = HashedPassage.of_finding(finding, document["text"])
                 dismissals[finding.id] = Decision(
                     "dismiss", finding.id, document["id"], passage=passage, is_listed=True
                 )

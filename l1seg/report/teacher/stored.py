@@ -84,7 +84,7 @@ def read_rows(folder: Folder, part: str) -> list[Row]:
     ]
 
 
-class Part:
+class EssayPart:
     """The essays of one part, by id. Each is parsed only when it is asked for."""
 
     def __init__(self, folder: Folder, name: str) -> None:

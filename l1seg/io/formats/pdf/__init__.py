@@ -13,7 +13,7 @@ from l1seg.io.formats.look import Look
 from l1seg.io.formats.pdf.furniture import heads_and_page_numbers, without_line_numbers
 from l1seg.io.formats.pdf.lines import Line, column_by_column, lines_of
 from l1seg.io.formats.pdf.notes import Mark, split_off_notes
-from l1seg.io.formats.pdf.paragraphs import Layout, leading_of
+from l1seg.io.formats.pdf.paragraphs import PageLayout, leading_of
 from l1seg.io.formats.pdf.words import HYPHEN, Page, read_page
 from l1seg.io.formats.pictures import is_figure
 from l1seg.io.lexicon import word_ranks
@@ -38,7 +38,7 @@ def read_pdf(data: bytes, body: Body) -> None:
     if lines:
         body_size = median(line.size for line in lines)
         text, notes = split_off_notes(lines, body_size, leading_of(lines))
-        for paragraph, look in Layout(text).paragraphs(text):
+        for paragraph, look in PageLayout(text).paragraphs(text):
             writer.write(paragraph, look, marks=notes)
         for mark, note in notes.items():
             body.open_aside(mark)

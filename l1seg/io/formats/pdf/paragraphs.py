@@ -19,7 +19,7 @@ def leading_of(lines: list[Line]) -> float:
     return median([step for step in steps if step > 0] or [0])
 
 
-class Layout:
+class PageLayout:
     """The margins and the line width of a text, as most of its lines have them."""
 
     def __init__(self, lines: list[Line]) -> None:
