@@ -15,7 +15,7 @@ demo: .venv/.installed
 	$(BIN)/l1seg demo
 
 test: .venv/.dev .venv/share/dask-operator
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -23,7 +23,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 speed accuracy: .venv/.benchmarks
-	$(BIN)/python -m benchmarks.$@ $(or $(DATA),$(error Give DATA=folder; see docs/results.md))
+	$(BIN)/python -m benchmarks.$@ $(or $(DATA),$(error Give DATA=folder; see docs/accuracy.md))
 
 # From Python 3.13 l1seg installs without KenLM, so a failure to build it does not stop make.
 .venv/.kenlm:

@@ -12,12 +12,14 @@ import re
 import sys
 from collections import defaultdict
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 import l1seg
 from benchmarks.data import records, sentences
 from benchmarks.patchwriting import characters, of_kind, scan, with_insertions
+from l1seg.patchwriting.detectors import DETECTORS
 from l1seg.patchwriting.style import StyleHints
 from recipes import style, style_probe
 from recipes.style_corpora import NON_COMMERCIAL, is_held_out
@@ -69,7 +71,8 @@ def _body(paper):
 def hints(essays, **options):
     """The style hints of each essay. Only its text is passed, so no other detector has a say."""
     plain = [{"id": str(number), "text": essay["text"]} for number, essay in enumerate(essays)]
-    return [of_kind(result, "style") for result in scan(plain, classmates=False, **options)]
+    with patch.dict(DETECTORS, clear="detectors" in options):  # a refitted one takes their place
+        return [of_kind(result, "style") for result in scan(plain, classmates=False, **options)]
 
 
 def recall(name, hosts, donors, **options):

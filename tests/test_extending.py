@@ -6,6 +6,8 @@ import shutil
 import numpy as np
 import pytest
 import sklearn
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 import l1seg
 from l1seg import estimators
@@ -17,12 +19,11 @@ SMALL = essays(per_cell=3)
 
 
 def test_the_manuals_examples(tmp_path, monkeypatch):
-    pytest.importorskip("kenlm")
     shutil.copy(EXAMPLE / "essays.jsonl.gz", tmp_path)
     shutil.copy(EXAMPLE / "generated-mixed.txt", tmp_path / "text.txt")
     monkeypatch.chdir(tmp_path)
     page = (ROOT / "docs/extending.md").read_text("utf-8")
-    evidence, segmenter, pipeline = re.findall(r"```python\n(.*?)```", page, re.S)
+    evidence, segmenter, detector = re.findall(r"```python\n(.*?)```", page, re.S)
     names = {}
 
     exec(evidence, names)
@@ -38,6 +39,14 @@ def test_the_manuals_examples(tmp_path, monkeypatch):
     by_name = l1seg.segment("text.txt", names["model"], method="BeforeLongSentences", segments=3)
     assert by_name == names["results"]
 
+    (tmp_path / "text.txt").write_text(f"{SMALL[0]['text']} I live in [insert your city].")
+    exec(detector, names)
+    assert [each.kind for each in names["results"][0].findings] == ["placeholder"]
+
+
+def test_a_pipeline_passes_on_writers_and_prompts(monkeypatch):
+    pytest.importorskip("kenlm")
+    rows = essays(per_cell=8)
     folded_by, passages_of = [], estimators.Passages.of
 
     def spy(texts, classes, authors, prompts):
@@ -45,9 +54,11 @@ def test_the_manuals_examples(tmp_path, monkeypatch):
         return passages_of(texts, classes, authors, prompts)
 
     monkeypatch.setattr(estimators.Passages, "of", spy)
-    with sklearn.config_context():
-        exec(pipeline, names)
-    assert folded_by == [len(set(names["essays"]["prompt"]))]
+    pipeline = make_pipeline(estimators.CrossEntropyFeatures(families=("P",), order=2), LinearSVC())
+    groups = [(row["id"], row["prompt"]) for row in rows]
+    with sklearn.config_context(enable_metadata_routing=True):
+        pipeline.fit([row["text"] for row in rows], [row["l1"] for row in rows], groups=groups)
+    assert folded_by == [len({row["prompt"] for row in rows})]
 
 
 class Lengths(l1seg.Evidence):
