@@ -76,7 +76,7 @@ def main(data):
     pairs = rewording.pairs_of(data, development=False)[: rewording.IN_A_READING]
     essays, spans, reading = rewording.with_rewrites(pairs, hosts)
 
-    ours, our_seconds = cpu_seconds(lambda: rewording.found_rewrites(pairs, hosts, workers=1))
+    ours, our_seconds = cpu_seconds(lambda: rewording.found_rewrites(pairs, hosts))
     hits, peer_seconds = cpu_seconds(lambda: nearest(model, essays, [reading]))
     cases = zip(pairs, essays, spans, hits, strict=True)
     theirs = np.array([best_cosine(*case) > threshold for case in cases])

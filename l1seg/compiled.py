@@ -10,6 +10,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(function: Function) -> Function:
+    """Compile a function with numba when it is first called."""
     kernel = numba.njit(nogil=True, error_model="numpy")(function)
     # numba tries the install, then the user's cache folder. With neither writable, each run waits.
     with suppress(RuntimeError):

@@ -29,6 +29,7 @@ class _OneLine(logging.Formatter):
 
 
 def main() -> None:
+    """Run the command line, and turn an expected error into one line and an exit status."""
     log, handler = logging.getLogger("l1seg"), logging.StreamHandler()
     handler.setFormatter(_OneLine())
     log.addHandler(handler)

@@ -31,10 +31,6 @@ class Notice(NamedTuple):
     message: str
 
 
-INCOMPLETE_KINDS: frozenset[NoticeKind] = frozenset({"hidden", "unread", "garbled"})
-"""With a notice of one of these kinds, part of the file was not read, or not read right."""
-
-
 class Note(NamedTuple):
     """A footnote or endnote. Its mark is not in the text, and its own text follows the body."""
 

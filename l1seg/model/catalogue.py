@@ -89,7 +89,7 @@ class Catalogue:
     @property
     def has_one_prompt(self) -> bool:
         """Whether every text is known to answer the same prompt."""
-        return bool(np.ptp(self.prompts) == 0 and self.described["prompt"][0])
+        return np.ptp(self.prompts) == 0 and any(self.described.get("prompt", ()))
 
     def take(self, rows: Array) -> "Catalogue":
         """These texts, with only the labels that they have."""

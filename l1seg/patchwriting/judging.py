@@ -31,6 +31,7 @@ _LOOKALIKES = Notice(
 
 
 def unread_essay(prepared: Prepared) -> Essay:
+    """The result for a submission that was skipped, or failed."""
     document = prepared.document
     status: Any = document.status
     return _essay(prepared, Scanned(document.id, status, document.reason, document.author), {})

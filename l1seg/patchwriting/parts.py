@@ -55,6 +55,7 @@ class PartSummary:
 
 
 def summary_of(name: str, documents: Sequence[Prepared]) -> PartSummary:
+    """What the client keeps of the part that holds these documents."""
     problems = []
     for document in (each.document for each in documents):
         partly = [notice.message for notice in document.notices if notice.kind != "format"]
@@ -66,6 +67,7 @@ def summary_of(name: str, documents: Sequence[Prepared]) -> PartSummary:
 
 
 def part_content(documents: Sequence[Prepared]) -> bytes:
+    """The bytes of the part that holds these documents."""
     stems = np.concatenate([each.stems for each in documents])
     bounds = bounds_of([len(each.stems) for each in documents])
     uses = np.sort(stems.astype(np.int64) << 24 | row_of(bounds))
@@ -90,6 +92,7 @@ def person_of(prepared: Prepared) -> int:
 
 
 def assignment_of(prepared: Prepared) -> int:
+    """A hash that the essays on one task in one term have in common."""
     return hash_of(prepared.role, prepared.document.prompt)
 
 

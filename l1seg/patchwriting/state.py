@@ -38,6 +38,8 @@ class Input:
 
 @dataclass(frozen=True)
 class LastScan:
+    """What the last finished scan read, and where it stored its results."""
+
     inputs: dict[Role, Input] = field(default_factory=dict)
     key: str = ""  # stands for all that its results depend on
     essays: list[str] = field(default_factory=list)  # the files that hold those results

@@ -22,6 +22,7 @@ from l1seg.patchwriting.prepared import Prepared, Stored
 from l1seg.patchwriting.results import Finding
 from l1seg.patchwriting.standing_out import Rule, Spans
 from l1seg.text.texts import Texts
+from l1seg.text.typography import OTHER_ALPHABET
 
 PROBE_FILE = SHIPPED / "probe.json"
 _PUBLISHED = ("published", "native", "english")
@@ -138,9 +139,10 @@ def sentence_offsets(texts: Texts) -> Array:
 
 
 def prose_words(documents: Sequence[Prepared], texts: Texts) -> Array:
-    """The words in each sentence, or 0 if it has no verb or is over a third quotation."""
+    """The words in each sentence, or 0 if it has no verb or over a third is quoted or foreign."""
     is_marked = np.zeros(len(texts.tokens), bool)
     is_marked[texts.is_word] = np.concatenate([each.is_marked() for each in documents])
+    is_marked |= texts.per_token(lambda word: bool(OTHER_ALPHABET.search(word)), bool)
     is_verb = texts.has_tag(lambda tag: tag[:1] in ("V", "M"))
     words, marked, verbs = (
         row_sums(each, texts.sentence_bounds) for each in (texts.is_word, is_marked, is_verb)

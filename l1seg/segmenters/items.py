@@ -20,6 +20,8 @@ from l1seg.text.texts import Texts
 
 
 class Items(NamedTuple):
+    """The item that each token counts as."""
+
     ids: Array  # (tokens,) int32; -1 where a token counts for nothing
     groups: Array  # (vocabulary,) int8
 

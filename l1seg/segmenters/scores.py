@@ -14,6 +14,8 @@ _BLOCK_VALUES = 1 << 15  # a block stays in cache between being scored and being
 
 
 class SpanScores(Protocol):
+    """What a search needs of a model."""
+
     @property
     def size(self) -> int:
         """The number of sentences."""

@@ -8,6 +8,9 @@ from typing import Literal
 SUPERSCRIPT_NUMBER = re.compile(r"[⁰¹²³⁴-⁹]+(?:[,⁻][⁰¹²³⁴-⁹]+)*")
 """A note's mark, an exponent, or a list of them."""
 
+OTHER_ALPHABET = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u3040-\ud7ff]")
+"""A letter that is not Latin. Search folded words, since a look-alike stands for a Latin one."""
+
 # Soft hyphens, zero-width spaces and joiners, direction marks and variation selectors.
 _INVISIBLE = [
     chr(code)

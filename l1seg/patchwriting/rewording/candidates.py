@@ -1,6 +1,5 @@
 """Which pairs of sentences are alike enough in their words to be worth the encoder's time."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import compress, pairwise
@@ -12,7 +11,7 @@ from l1seg.arrays import Array, bounds_of, ranges, row_of
 from l1seg.evidence.encoder import DIMENSIONS, static_vector
 from l1seg.patchwriting.prepared import Prepared
 from l1seg.patchwriting.results import Span
-from l1seg.text.typography import fold
+from l1seg.text.typography import OTHER_ALPHABET, fold
 
 _LONGEST_SENTENCE = 80  # words; a longer one is cut, which bounds the cost of an alignment
 _ORDINARY_WEIGHT = 85  # in `Prepared.weights`, that of a word of rank 150
@@ -20,7 +19,6 @@ _FUNCTION_WORD_WEIGHT = 81  # and of rank 100
 _TOPIC_WINDOW, _TOPIC_DISCOUNT = 300, 0.3
 _FULL_LENGTH = 4.5  # that of the sum for about ten content words
 _EDGE_WORDS = 6
-_OTHER_ALPHABET = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u3040-\ud7ff]")
 _SENTENCES_AT_ONCE = 128  # bounds the memory that a long essay takes
 
 
@@ -46,9 +44,9 @@ class Sentences:
         uses = np.where(self._is_content, _uses_nearby(document.stems), 1)
         self.weights = document.weights / _ORDINARY_WEIGHT * uses**-_TOPIC_DISCOUNT
         self.weights[document.is_marked()] = 0
-        if _OTHER_ALPHABET.search(document.text):  # to the encoder, all Greek is much the same
+        if OTHER_ALPHABET.search(document.text):  # to the encoder, all Greek is much the same
             words = map(fold, self.spellings(slice(None)))
-            self.weights[[bool(_OTHER_ALPHABET.search(word)) for word in words]] = 0
+            self.weights[[bool(OTHER_ALPHABET.search(word)) for word in words]] = 0
 
     def __len__(self) -> int:
         return len(self.bounds) - 1

@@ -41,6 +41,8 @@ FILE_NAMES = "|".join([*map(re.escape, _SINGLE_FILES), PAGE_NAMES, PART_NAMES, S
 
 
 class Published(NamedTuple):
+    """What a scan gives back once its report is written."""
+
     results: list[Scanned]  # with the teacher's dismissals applied
     digest: list[str]  # the lines to print; none if nothing is new or wrong
     files: set[str]  # the report's files. Any other of `FILE_NAMES` is left over from an old one

@@ -77,6 +77,7 @@ def essays_part(essays: Sequence[Essay]) -> tuple[str, bytes]:
 
 
 def read_rows(folder: Folder, part: str) -> list[Row]:
+    """What is held in memory of the essays in one part."""
     table = from_parquet(_read_part(folder, part), ["key", "text_hash", "result"])
     return [
         Row(part, key, text, _RESULT.validate_json(result))
