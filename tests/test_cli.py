@@ -126,6 +126,7 @@ def test_imports_point_down_the_layout():
 
 
 def test_the_manuals_python_examples_run(tmp_path):
+    pytest.importorskip("kenlm")
     os.symlink(EXAMPLE / "essays.jsonl.gz", tmp_path / "essays.jsonl.gz")
     os.symlink(EXAMPLE / "generated-mixed.txt", tmp_path / "text.txt")
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)

@@ -54,6 +54,8 @@ def test_identifies_and_explains(model_folder):
     ],
 )
 def test_other_systems_survive_being_stored(corpus_file, tmp_path, options):
+    if "classifier" in options:
+        pytest.importorskip("kenlm")
     model = l1seg.train(corpus_file, tmp_path, **options)
     stored = l1seg.identify(UNSEEN, tmp_path)
     assert accuracy(stored) > 0.75
@@ -141,12 +143,15 @@ def test_a_damaged_or_newer_model_is_refused(model_folder, tmp_path):
     ],
 )
 def test_estimators_work_in_scikit_learn(estimator):
+    if not isinstance(estimator, L1Classifier):
+        pytest.importorskip("kenlm")
     records = essays(per_cell=6)
     texts, labels = [r["text"] for r in records], [r["l1"] for r in records]
     assert cross_val_score(clone(estimator), texts, labels, cv=2, error_score="raise").mean() > 0.7
 
 
 def test_fit_transform_cross_fits():
+    pytest.importorskip("kenlm")
     texts, labels = [r["text"] for r in UNSEEN], [r["l1"] for r in UNSEEN]
     features = CrossEntropyFeatures(("T",))
     cross_fitted = features.fit_transform(texts, labels, groups=np.arange(24) % 12)

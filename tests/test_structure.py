@@ -275,4 +275,6 @@ def test_untidy_html_loses_no_prose(page):
 
 
 def test_html_that_is_too_deep_to_read_says_so():
-    assert kinds(opened("a.html", "We ran." + "<div>" * 5000 + "Lost.")) == ["unread"]
+    document = opened("a.html", "We ran." + "<div>" * 5000 + "Deep.")
+    # How deep lxml will go depends on its version.
+    assert kinds(document) == ([] if "Deep." in document.text else ["unread"])

@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 
 _LOOPBACK = "127.0.0.1"
 _LEAVE_CTRL_C_TO_THE_CLIENT = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
+# Imports and batches make many objects and next to no cycles.
+_COLLECT_SELDOM = "import gc\ngc.set_threshold(200_000)"
 _LOCAL_CONFIG = {
     "distributed.scheduler.allowed-failures": 2,
     # By default a worker that is down 15 s after any of its deaths is never started again.
@@ -71,6 +73,7 @@ def local_client(workers: int, dashboard: bool, scratch: str) -> Iterator[Client
             local_directory=scratch,
             preload=[
                 _LEAVE_CTRL_C_TO_THE_CLIENT,
+                _COLLECT_SELDOM,
                 *dask.config.get("distributed.worker.preload"),
             ],
             silence_logs=logging.CRITICAL,
