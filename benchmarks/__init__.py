@@ -1,1 +1,1 @@
-"""Timings and accuracy figures. docs/results.md gives the commands."""
+"""Timings and accuracy figures. docs/speed.md and docs/accuracy.md give the commands."""
