@@ -24,8 +24,9 @@ def require_kenlm() -> ModuleType:
         import kenlm
     except ImportError as error:
         raise InputError(
-            "The cross-entropy system needs KenLM, which is not installed; run "
-            '`pip install kenlm`, which needs a C++ compiler (see "KenLM" in docs/install.md). '
+            "The cross-entropy system needs KenLM, which is not installed. With a C++ compiler, "
+            "run `pip install kenlm` or, from Python 3.13, `python deploy/build_kenlm.py 8` in "
+            'l1seg\'s repository (see "KenLM" in docs/install.md). '
             "The default classifier and every study but poster work without it."
         ) from error
     return kenlm
