@@ -41,7 +41,7 @@ def slurm_client(workers):
             cores=1,
             memory=configured("memory") or "4GiB",
             walltime=WALLTIME,
-            security=True,
+            security=tls.TidySecurity.temporary(),
             shared_temp_directory=str(keys),
             worker_extra_args=[*WORKER_ARGUMENTS, *(configured("worker-extra-args") or [])],
             scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"}
