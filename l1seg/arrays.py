@@ -75,3 +75,11 @@ def mix(state: Array, value: Array | int | np.uint64) -> Array:
     """Fold `value` into 64-bit hashes; order matters."""
     mixed = (state ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
     return mixed ^ (mixed >> np.uint64(29))
+
+
+def ngram_hashes(values: Array, length: int) -> Array:
+    """A hash of the run of `length` values that starts at each place where a whole one does."""
+    hashes = np.zeros(max(0, len(values) - length + 1), np.uint64)
+    for offset in range(length):
+        hashes = mix(hashes, values[offset : offset + len(hashes)])
+    return hashes

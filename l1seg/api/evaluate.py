@@ -135,9 +135,10 @@ def evaluate(
         predictions = list(judge(cluster, reader, settings, evaluating, "Evaluating"))
         predictions = with_true_l1s(predictions, known_l1s)
         exhibits = list(_exhibits_of(predictions, known_l1s))
-        if len({each.l1 for each in _single_l1_texts(predictions)}) > 1:
+        labelled = _single_l1_texts(predictions)
+        if len({each.l1 for each in labelled}) > 1:
             corpus = partitions.load(cluster, reader, settings, log_counts=False)
-            whole = {each.id for each in _single_l1_texts(predictions)}
+            whole = {each.id for each in labelled}
             if len(scores := composite_scores(cluster, corpus, whole, evaluating, seed)):
                 exhibits.append(scorecard.on_composites(scores))
     if not exhibits:

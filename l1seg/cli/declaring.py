@@ -125,7 +125,7 @@ def call(command: str, options: dict[str, Any], as_json: bool) -> None:
     try:
         with routine_lines_held(is_scheduled) as held:
             result = getattr(l1seg, command)(**options)
-            if held and not result.digest:  # cron mails any output
+            if is_scheduled and not result.digest:  # cron mails any output
                 held.clear()
     except InputError as error:
         print_json(outcome.to_json() for outcome in error.outcomes if as_json)

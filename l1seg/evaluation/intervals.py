@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike
 
 from l1seg.arrays import Array
 
+MANY_PROMPTS = 30
+"""With more prompts than this, composites are resampled by prompt and not one by one."""
+
 _RESAMPLES = 1000
 _PERMUTATIONS = 9999
 _DRAWS_AT_ONCE = 1 << 18  # bounds the memory, however many clusters there are

@@ -1,6 +1,5 @@
 """The lock that keeps two runs from writing one output folder at once."""
 
-import hashlib
 import logging
 import tempfile
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from l1seg.io.folder import Folder
+from l1seg.io.hashing import checksum
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +27,7 @@ def locked(folder: Folder, purpose: str = "") -> Iterator[None]:
         Path(folder.root).mkdir(mode=0o700, parents=True, exist_ok=True)
         path = Path(folder.root, f".l1seg-lock{purpose}")
     else:
-        name = hashlib.sha256(folder.url.encode()).hexdigest()[:32]
-        path = Path(tempfile.gettempdir(), f"l1seg-{name}{purpose}.lock")
+        path = Path(tempfile.gettempdir(), f"l1seg-{checksum(folder.url)}{purpose}.lock")
     lock = FileLock(path, mode=0o600)
     try:
         lock.acquire(blocking=False)

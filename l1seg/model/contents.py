@@ -1,6 +1,5 @@
 """The files of a model's folder: named by their content, and referred to from its manifest."""
 
-import hashlib
 import io
 import os
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from l1seg.arrays import Array
 from l1seg.errors import InputError
 from l1seg.io.folder import Folder
+from l1seg.io.hashing import checksum
 
 # The old model stays whole until the new manifest is in place, as no file is ever overwritten.
 FILE_NAMES = r"[0-9a-f]{32}\.(npz|arpa\.gz)"
@@ -27,14 +27,14 @@ class ModelFiles:
 
     def put(self, data: bytes, extension: str) -> str:
         """Write a file, and return its name."""
-        self.written.append(f"{_digest(data)}.{extension}")
+        self.written.append(f"{checksum(data)}.{extension}")
         self._folder.write(self.written[-1], data)
         return self.written[-1]
 
     def get(self, name: str) -> bytes:
         """Read a file."""
         data = self._folder.read(os.path.basename(name))
-        if not name.startswith(_digest(data)):
+        if not name.startswith(checksum(data)):
             raise ValueError(f"{name} has changed")
         return data
 
@@ -74,10 +74,6 @@ class ModelFiles:
         np.savez(buffer, *arrays)
         file = self.put(buffer.getvalue(), "npz")
         return [{ARRAY: [file, f"arr_{place}"]} for place in range(len(arrays))]
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def _unstorable(kind: str) -> InputError:

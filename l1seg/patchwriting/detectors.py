@@ -53,6 +53,9 @@ class Comparison(Protocol):
     def is_given(self) -> Array:
         """Whether each word is the template's or the assignment's, as an array (words,)."""
 
+    def is_explained(self) -> Array:
+        """Whether each word is given, or in a match found so far, as a new array (words,)."""
+
     def match(
         self, other: Prepared, own: tuple[int, int], theirs: tuple[int, int], score: float
     ) -> Finding:

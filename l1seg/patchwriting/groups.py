@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1seg.arrays import Array
-from l1seg.patchwriting.index import hashed_runs
-from l1seg.patchwriting.parts import digest
+from l1seg.arrays import Array, ngram_hashes
+from l1seg.io.hashing import digest
 from l1seg.patchwriting.results import Essay, Finding, Group
 
 _ANCHORS, _ANCHOR_WORDS = 4, 6
@@ -54,7 +53,7 @@ def anchors(stems: Array) -> list[int]:
 
     The assignment's wording is aligned with one other essay only, and these join up the rest.
     """
-    return list(np.sort(hashed_runs(stems, _ANCHOR_WORDS))[:_ANCHORS].tolist())
+    return list(np.sort(ngram_hashes(stems, _ANCHOR_WORDS))[:_ANCHORS].tolist())
 
 
 class Sharing(NamedTuple):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from l1seg.arrays import Array, mix, ranges, row_of
+from l1seg.arrays import Array, ngram_hashes, ranges, row_of
 from l1seg.compiled import compiled
 from l1seg.patchwriting.packs import Pack, pack
 
@@ -31,19 +31,11 @@ _NEAREST_HOLDERS, _REPEATS, _READING_HITS, _MOST_DRAFTS = 2, 2, 16, 50
 _MOST_HITS = 2 + 2 * _READING_HITS + 2 * FEW_HOLDERS * _REPEATS
 
 
-def hashed_runs(stems: Array, length: int = SEED_WORDS) -> Array:
-    """A hash of the run of words that starts at each position, as far as there is a whole one."""
-    hashes = np.zeros(max(0, len(stems) - length + 1), np.uint64)
-    for offset in range(length):
-        hashes = mix(hashes, stems[offset : offset + len(hashes)])
-    return hashes
-
-
 def postings_of(stems: Array, bounds: Array) -> Array:
     """The seeds of documents whose words are `stems[bounds[i] : bounds[i + 1]]`."""
     counts = np.maximum(np.diff(bounds) - SEED_WORDS + 1, 0)
     words = ranges(bounds[:-1], counts)
-    seeds = hashed_runs(stems)[words]
+    seeds = ngram_hashes(stems, SEED_WORDS)[words]
     postings = np.empty(len(words), POSTING)
     postings["seed"], postings["document"] = seeds, row_of(bounds)[words]
     postings["position"] = words - np.repeat(bounds[:-1], counts)

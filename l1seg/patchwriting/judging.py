@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from l1seg.arrays import Array
+from l1seg.io.hashing import digest
 from l1seg.patchwriting.accounting import accounted, reading_order
 from l1seg.patchwriting.attribution import Attribution
 from l1seg.patchwriting.detectors import Detector
@@ -17,7 +18,7 @@ from l1seg.patchwriting.groups import Link, Place, anchors
 from l1seg.patchwriting.library import Library
 from l1seg.patchwriting.matching import Matches
 from l1seg.patchwriting.packs import from_record, to_record
-from l1seg.patchwriting.parts import assignment_of, digest, person_of
+from l1seg.patchwriting.parts import assignment_of, person_of
 from l1seg.patchwriting.passages import SOURCES, Passage, is_enough
 from l1seg.patchwriting.prepared import Prepared
 from l1seg.patchwriting.results import Essay, Finding, Notice, Scanned, Span
@@ -81,7 +82,7 @@ class Judging:
                     notices.append(said)
                 elif isinstance(said, Draft):
                     drafts.append(said)
-                elif not self._is_explained(said):
+                elif not self._is_redundant(said):
                     self._add(self._attribution.of_finding(said, self._other(said)))
 
         found = self._with_ids()
@@ -124,6 +125,13 @@ class Judging:
 
     def is_given(self) -> Array:
         return self._matches.is_given
+
+    def is_explained(self) -> Array:
+        is_explained = self._matches.is_given.copy()
+        for each in self.found:
+            if each.is_match and each.excuse != "draft":
+                is_explained[self.essay.words_in(each.start, each.end)] = True
+        return is_explained
 
     def match(self, other: Prepared, own: Span, theirs: Span, score: float) -> Finding:
         return self._pointing_to(other, match_with(self.essay, other, own, theirs, score))
@@ -194,15 +202,11 @@ class Judging:
             targets: list[Place | int] = [other, *anchors(stems)] if place.set_aside else [other]
             self.links += [Link(known or place, target) for target in targets]
 
-    def _is_explained(self, finding: Finding) -> bool:
+    def _is_redundant(self, finding: Finding) -> bool:
         """A hint or a rewording is for a passage that no match of words explains."""
         if finding.kind != "style" and not finding.reworded:
             return False
-        is_explained = self._matches.is_given.copy()
-        for each in self.found:
-            if each.is_match and each.excuse != "draft":
-                is_explained[self.essay.words_in(each.start, each.end)] = True
-        return self._attribution.is_mostly(is_explained, finding)
+        return self._attribution.is_mostly(self.is_explained(), finding)
 
     def _with_ids(self) -> list[Finding]:
         found, seen = [], Counter[str]()

@@ -10,9 +10,10 @@ import numpy as np
 from l1seg.arrays import Array
 from l1seg.errors import InputError
 from l1seg.io.folder import Folder
+from l1seg.io.hashing import digest
 from l1seg.patchwriting import index
 from l1seg.patchwriting.packs import Pack, pack
-from l1seg.patchwriting.parts import USAGE, Parts, PartSummary, digest
+from l1seg.patchwriting.parts import USAGE, Parts, PartSummary
 from l1seg.patchwriting.prepared import Prepared
 from l1seg.patchwriting.results import Role
 

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from l1seg.arrays import Array
+from l1seg.arrays import Array, ngram_hashes
 from l1seg.patchwriting.alignment import chains
 from l1seg.patchwriting.assignments import assignment_end
-from l1seg.patchwriting.index import ARCHIVE_HOLDERS, HOLDERS, SEED_WORDS, hashed_runs
+from l1seg.patchwriting.index import ARCHIVE_HOLDERS, HOLDERS, SEED_WORDS
 from l1seg.patchwriting.library import Library
 from l1seg.patchwriting.passages import (
     SOURCES,
@@ -196,7 +196,7 @@ class Matches:
     @cached_property
     def _unrepeated(self) -> Array:
         """The weights, with none for a phrase that the essay has used before."""
-        phrases, weights = hashed_runs(self._essay.stems, _REPEATED_WORDS), self._unsourced.copy()
+        phrases, weights = ngram_hashes(self._essay.stems, _REPEATED_WORDS), self._unsourced.copy()
         is_repeat = np.ones(len(phrases), bool)
         is_repeat[np.unique(phrases, return_index=True)[1]] = False
         weights[np.flatnonzero(is_repeat)[:, None] + np.arange(_REPEATED_WORDS)] = 0

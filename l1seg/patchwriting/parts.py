@@ -4,7 +4,6 @@ A part is named by its content and never changed. Its blocks are the documents' 
 each document, their labels, how many of them use each stem, and their seeds in buckets.
 """
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +12,7 @@ import numpy as np
 
 from l1seg.arrays import Array, bounds_of, row_of
 from l1seg.io.folder import Folder
+from l1seg.io.hashing import digest
 from l1seg.patchwriting.index import BUCKETS, POSTING, in_blocks, in_seed_order, postings_of
 from l1seg.patchwriting.packs import Pack, pack
 from l1seg.patchwriting.prepared import Prepared
@@ -24,13 +24,8 @@ USAGE = np.dtype([("stem", "<u4"), ("documents", "<u4")])
 _LABELS_BLOCK, _USAGE_BLOCK = -BUCKETS - 2, -BUCKETS - 1
 
 
-def digest(*content: Any) -> str:
-    """A name for whatever `repr` shows in full."""
-    return hashlib.sha256(repr(content).encode()).hexdigest()[:32]
-
-
 def hash_of(*content: Any) -> int:
-    """The same as a 64-bit number."""
+    """The `digest` of these values as a 64-bit number."""
     return int(digest(*content)[:16], 16)
 
 

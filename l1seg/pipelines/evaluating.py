@@ -7,6 +7,7 @@ import pandas as pd
 
 from l1seg.arrays import Array, bounds_of
 from l1seg.evaluation.composites import Recipe, long_enough, two_l1s
+from l1seg.evaluation.intervals import MANY_PROMPTS
 from l1seg.io.labels import label_key
 from l1seg.model.catalogue import Catalogue
 from l1seg.model.evaluating import Evaluating
@@ -37,7 +38,7 @@ def composite_scores(
         steps.append(task("score-composites", Evaluating.score_composites, *arguments))
     scored = chain.from_iterable(cluster.compute(steps, "Segmenting composites"))
     prompts = [catalogue.prompts[recipe[0]] for recipe in recipes]
-    clusters = prompts if len(set(prompts)) > 30 else range(len(recipes))
+    clusters = prompts if len(set(prompts)) > MANY_PROMPTS else range(len(recipes))
     return pd.DataFrame(
         score | {"cluster": own}
         for own, scores in zip(clusters, scored, strict=True)

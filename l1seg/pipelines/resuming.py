@@ -1,6 +1,5 @@
 """Tasks whose results are kept in the output folder, so that a second run does only the rest."""
 
-import hashlib
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from l1seg.io.folder import Folder
+from l1seg.io.hashing import digest
 from l1seg.io.store import from_parquet, to_parquet
 from l1seg.pipelines.cluster import Cluster
 from l1seg.pipelines.tasks import task
@@ -43,8 +43,7 @@ class Checkpoints:
         If an earlier run finished the task of this name, its result is read instead. It then
         depends on nothing, so the tasks among `arguments` do not run for its sake.
         """
-        digest = hashlib.sha256(repr((self._key, name)).encode()).hexdigest()
-        file = f"work/{digest[:32]}.parquet"
+        file = f"work/{digest(self._key, name)}.parquet"
         if file not in self._results:
             contents = self._read(file)
             if contents is None:

@@ -9,12 +9,13 @@ import numpy as np
 from l1seg.io.batches import BATCH_BYTES, Batch, Unread, batched, content_key
 from l1seg.io.document import Document
 from l1seg.io.folder import Folder
+from l1seg.io.hashing import digest
 from l1seg.patchwriting.detectors import Detector
 from l1seg.patchwriting.groups import Link, Place, with_groups
 from l1seg.patchwriting.judging import Judging, unread_essay
 from l1seg.patchwriting.library import Library, ScanFiles
 from l1seg.patchwriting.packs import StoredRecords, from_record, pack, to_record
-from l1seg.patchwriting.parts import PartSummary, digest, hash_of, part_content, summary_of
+from l1seg.patchwriting.parts import PartSummary, hash_of, part_content, summary_of
 from l1seg.patchwriting.prepared import Prepared
 from l1seg.patchwriting.preparing import prepare_documents
 from l1seg.patchwriting.results import Role

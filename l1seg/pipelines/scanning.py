@@ -12,13 +12,13 @@ from functools import cached_property, partial
 
 from l1seg import __version__
 from l1seg.io.folder import Folder
+from l1seg.io.hashing import digest
 from l1seg.io.reading import Reader
 from l1seg.patchwriting import library
 from l1seg.patchwriting.detectors import Detector
 from l1seg.patchwriting.groups import Place, sharings
 from l1seg.patchwriting.library import ROLES, ScanFiles
 from l1seg.patchwriting.packs import DamagedState, StoredRecords
-from l1seg.patchwriting.parts import digest
 from l1seg.patchwriting.results import Group, Notice, Role, Summary, Unchecked
 from l1seg.patchwriting.state import FILE_NAMES, Input, LastScan, ScanState
 from l1seg.pipelines.cluster import Cluster

@@ -12,6 +12,7 @@ from l1seg.arrays import Array
 from l1seg.errors import InputError
 from l1seg.evaluation import composites, folds
 from l1seg.evaluation.composites import Recipe
+from l1seg.evaluation.intervals import MANY_PROMPTS
 from l1seg.evidence.crossfit import Fold
 from l1seg.io.labels import label_key
 from l1seg.model.catalogue import Catalogue, find_labels
@@ -20,7 +21,6 @@ from l1seg.options import Protocol
 Pair = tuple[int, int]
 Varying = Literal["l1", "topic", "writer"]
 _FEWEST_ESSAYS = 3
-_MANY_PROMPTS = 30
 _MOST_CLUSTERS = 250
 _MOST_LEVELS = 12
 
@@ -207,7 +207,7 @@ class Setup:
         `_MOST_CLUSTERS`, clusters are merged, so that sums by cluster do not grow with the corpus.
         """
         firsts = np.array([recipe[0] for recipe in recipes], np.int64)
-        has_many_prompts = self.corpus.prompts.max() >= _MANY_PROMPTS
+        has_many_prompts = self.corpus.prompts.max() >= MANY_PROMPTS
         return (self.corpus.prompts[firsts] if has_many_prompts else firsts) % _MOST_CLUSTERS
 
     def name(self, l1s: tuple[int, ...]) -> str:

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from l1seg.arrays import Array, runs
+from l1seg.arrays import Array, ngram_hashes, runs
 from l1seg.patchwriting.detectors import Comparison, Detector, DetectorOptions
 from l1seg.patchwriting.drafts import Draft
-from l1seg.patchwriting.history.habits import ngram_hashes
 from l1seg.patchwriting.prepared import Prepared
 
 _KEPT_RUN = 4  # A word was kept if it lies in a run of this many that both texts have.

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from l1seg.arrays import Array, encode, hash_strings, mix
+from l1seg.arrays import Array, encode, hash_strings, mix, ngram_hashes
 from l1seg.text.english import FUNCTION_WORDS
 from l1seg.text.typography import fold
 
@@ -132,15 +132,6 @@ def _grammar_of(token: str) -> str:
         return "A*"
     ending = _ENDING.search(lower)
     return "-" + (ending[0] if ending else "*")
-
-
-def ngram_hashes(values: Array, length: int) -> Array:
-    """A hash of each run of `length` values."""
-    count = max(0, len(values) - length + 1)
-    hashes = np.zeros(count, np.uint64)
-    for offset in range(length):
-        hashes = mix(hashes, values[offset : offset + count].astype(np.uint64))
-    return hashes
 
 
 def _view(name: str, kinds: list[Array]) -> HabitCounts:

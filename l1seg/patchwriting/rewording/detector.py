@@ -66,10 +66,7 @@ class Rewording(Detector):
 
     def find(self, comparison: Comparison) -> Iterator[Finding]:
         essay, is_given = comparison.essay, comparison.is_given()
-        is_explained = is_given.copy()
-        for finding in comparison.found:
-            if finding.is_match and finding.excuse != "draft":
-                is_explained[essay.words_in(finding.start, finding.end)] = True
+        is_explained = comparison.is_explained()
 
         readings = tuple(comparison.sources())
         search = partial(self._in_readings, essay, readings, is_given, is_explained)

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Literal
 
 from l1seg.io.folder import Folder
+from l1seg.io.hashing import checksum
 from l1seg.patchwriting.accounting import with_dismissed
 from l1seg.patchwriting.decision_files import Decisions
 from l1seg.patchwriting.decisions import Decision, HashedPassage, by_subject, essay_subject, verdict
@@ -18,7 +19,6 @@ from l1seg.report.teacher.stored import (
     EssayPart,
     Replacement,
     Row,
-    checksum,
     contents_file,
     read_rows,
 )

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
+from l1seg.io.hashing import checksum
 from l1seg.report.pages import counted
 from l1seg.report.teacher.cases import Case, Report
 from l1seg.report.teacher.overview import in_order
-from l1seg.report.teacher.stored import checksum
 from l1seg.report.teacher.wording import NOTICE_NAMES
 
 _LONGEST_LIST = 20

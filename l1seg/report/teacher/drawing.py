@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from l1seg.errors import RunError
 from l1seg.io.folder import Folder
+from l1seg.io.hashing import checksum
 from l1seg.report.pages import templates_version
 from l1seg.report.teacher import tables
 from l1seg.report.teacher.cases import Report
@@ -16,7 +17,7 @@ from l1seg.report.teacher.essay_pages import Basis, Sheet, record, student_copy,
 from l1seg.report.teacher.ledger import LEDGER, Ledger, write_unlinked
 from l1seg.report.teacher.names import INDEX
 from l1seg.report.teacher.overview import overview, with_time
-from l1seg.report.teacher.stored import CONTENTS, EssayPart, checksum, contents_file
+from l1seg.report.teacher.stored import CONTENTS, EssayPart, contents_file
 
 Map = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
 """Calls a function on each item as the built-in `map` does, here or on a cluster."""

@@ -8,8 +8,8 @@ from functools import partial
 import pyarrow as pa
 
 from l1seg.io.folder import Folder, stamp_of
+from l1seg.io.hashing import checksum
 from l1seg.io.store import from_parquet, to_parquet
-from l1seg.report.teacher.stored import checksum
 
 LEDGER = "state/pages.parquet"
 STAGED_NAMES = r"state/staged-[0-9a-f]{32}"

@@ -7,7 +7,7 @@ from posixpath import basename, splitext
 from typing import NamedTuple
 
 from l1seg.io.courses import uploaded_name
-from l1seg.report.teacher.stored import checksum
+from l1seg.io.hashing import checksum
 
 INDEX = "index.html"
 PAGE_NAMES = r"essays/[0-9a-f]{32}\.html|(for-students|records)/[\w-]*[0-9a-f]{8}\.html"

@@ -1,6 +1,5 @@
 """What a report keeps in `state/`, so that it can be drawn again without a scan or its inputs."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from l1seg.errors import InputError
 from l1seg.io.folder import Folder
+from l1seg.io.hashing import checksum
 from l1seg.io.store import from_parquet, to_parquet
 from l1seg.patchwriting.decisions import text_hash
 from l1seg.patchwriting.results import Essay, Scanned, Summary
@@ -56,10 +56,6 @@ class Contents:
 
 
 _ESSAY, _RESULT, _CONTENTS = TypeAdapter(Essay), TypeAdapter(Scanned), TypeAdapter(Contents)
-
-
-def checksum(data: bytes | str) -> str:
-    return hashlib.sha256(data.encode() if isinstance(data, str) else data).hexdigest()[:32]
 
 
 def essays_part(essays: Sequence[Essay]) -> tuple[str, bytes]:
