@@ -136,3 +136,11 @@ def test_alignment_is_the_best_of_all_alignments(own, other):
     score, pairs = alignment.align(np.array(own, np.uint32), weights, np.array(other, np.uint32))
     assert score == pytest.approx(max(best.values(), default=0))
     assert score == pytest.approx(weights[pairs[:, 0]].sum() - sum(map(gap, pairs, pairs[1:])))
+
+
+def test_the_citation_of_a_later_quotation_is_not_the_copied_passages(tmp_path):
+    course = EXAMPLE / "course"
+    (essay,) = (course / "submissions").glob("Bao*")
+    (result,) = l1seg.scan(essay, tmp_path, sources=course / "readings", encoder=False)
+    assert [(each.kind, each.cited) for each in result.findings] == [("source", False)]
+    assert [(each.excuse, each.cited) for each in result.excused] == [("quoted", True)]

@@ -111,6 +111,10 @@ class Attribution:
         for part in parts:
             piece = passage.within(self._essay.words_in(part.start, part.end), weights)
             if piece and (len(parts) == 1 or part.form != "plain" or piece.score >= SOURCES.piece):
+                if part.form == "plain" and part.cited:
+                    # The part may run on past its matched words, to the next quotation's lead-in.
+                    own = span_of(self._essay, piece.pairs[:, 0])
+                    part = part._replace(cited=self._presentation.is_cited(*own, source))
                 yield _Stretch(piece, part, _is_honest(self._essay, other, piece, part))
 
     def _finding(self, other: Prepared, stretch: _Stretch) -> Finding:
