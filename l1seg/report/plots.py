@@ -58,7 +58,8 @@ def _heatmap(heatmap: Heatmap) -> Figure:
         figure.colorbar(image, label=heatmap.quantity)
     ticked = slice(None) if are_counts else slice(2, None, 3)
     rows, columns = (np.arange(size)[ticked] for size in values.shape)
-    rotation = 90 if are_counts and len(columns) > 4 else 0
+    is_narrow = len(columns) > 4 or len(rows) > len(columns)  # a cell has no room for a name
+    rotation = 90 if are_counts and is_narrow else 0
     axes.set_xticks(columns, frame.columns[columns], rotation=rotation)
     axes.set_yticks(rows, frame.index[rows])
     axes.set(xlabel=frame.columns.name, ylabel=frame.index.name)
